@@ -16,8 +16,8 @@ from omegaconf import OmegaConf
 from benchmarks.common import ROOT, authors_points, show
 from harness import Cloud
 from harness.datasets.sugra.targets import paper_relations
-from harness.result import Result
 from harness.running.job import Job
+from harness.running.result import Result
 from harness.tasks.benchmark import Benchmark
 
 REGRESSORS = ("nullspace", "asmc_plus", "asmc", "operon", "aifeynman", "pysr")

@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 import sympy
 
-from harness.discovery.algebra import Algebra
+from harness.algebra.fractions import Algebra
 
 from .common import show
 

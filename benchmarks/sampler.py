@@ -11,8 +11,8 @@ import torch
 
 from harness.datasets import Sugra5
 from harness.datasets.sampling.adam import AdamDescent
-from harness.discovery.descent import DampedDescent
-from harness.discovery.outcome import occupied_cells
+from harness.potentials.descent import DampedDescent
+from harness.potentials.outcome import occupied_cells
 
 from .common import show
 

@@ -7,10 +7,10 @@ from statistics import fmean
 from typing import Any
 
 from harness.errors import InputError, require_integer
-from harness.plugins import build_plugin
-from harness.result import Result
 from harness.running.attempt import Attempt, cost_metrics, overall_status
 from harness.running.job import Job
+from harness.running.plugins import build_plugin
+from harness.running.result import Result
 
 from . import output
 from .answer import Answer

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from harness.algebra.polynomial import Polynomial
 from harness.errors import InputError
-from harness.polynomial import Polynomial
 
 Formulas = str | Sequence[str] | Mapping[str, str]
 

@@ -16,8 +16,9 @@ __getattr__, __all__ = lazy_exports(
         "Dataset": ".contracts",
         "InputError": ".errors",
         "Judge": ".scoring.judge",
-        "Polynomial": ".polynomial",
+        "Polynomial": ".algebra.polynomial",
         "Regressor": ".contracts",
         "Unavailable": ".errors",
+        "monomials": ".algebra",
     },
 )

@@ -13,10 +13,10 @@ import pandas as pd
 from hydra.types import RunMode
 from omegaconf import OmegaConf
 
-from .composition import CONFIG_ERRORS, explain, start_hydra
+from .algebra.polynomial import Polynomial
+from .cli.composition import CONFIG_ERRORS, explain, start_hydra
 from .contracts import Cloud
 from .errors import InputError
-from .polynomial import Polynomial
 from .running.job import Job
 from .scoring.judge import Assessment, Judge
 from .tasks.benchmark import answers

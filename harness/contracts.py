@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
+from .algebra.polynomial import Polynomial
 from .arrays import Floats
 from .errors import InputError
 from .points import read_points
-from .polynomial import Polynomial
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -11,6 +11,7 @@ def lazy_exports(package: str, modules: dict[str, str]) -> tuple[Callable[[str],
     def load(name: str) -> Any:
         if name not in modules:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        return getattr(import_module(modules[name], package), name)
+        module = import_module(modules[name], package)
+        return getattr(module, name, None) or import_module(f".{name}", module.__name__)
 
     return load, sorted(modules)

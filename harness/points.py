@@ -5,15 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from .algebra.polynomial import default_names
 from .arrays import Floats
 from .errors import InputError
 
 MIN_POINTS = 6
 _MAX_DECADES = 140
-
-
-def default_names(n_variables: int) -> tuple[str, ...]:
-    return tuple(f"x{index + 1}" for index in range(n_variables))
 
 
 def read_points(points: Any, min_points: int = MIN_POINTS) -> tuple[Floats, tuple[str, ...]]:

@@ -22,7 +22,7 @@ from filelock import FileLock
 
 from .cache import cache_folder
 from .errors import InputError
-from .result import FILE_NAME
+from .running.result import FILE_NAME
 
 DEFAULT_EXPERIMENT = "harness"
 _SQLITE = "sqlite:///"

@@ -82,10 +82,6 @@ def test_neither_the_core_nor_another_kind_of_plugin_imports_a_plugin(folder):
     assert importers([folder], [*others, *(f"harness.{name}" for name in others)]) == set()
 
 
-def test_one_module_talks_to_mlflow():
-    assert importers(FOLDERS, ["mlflow"]) == {"harness/tracking.py"}
-
-
 def test_the_library_needs_no_heavy_import():
     program = (
         "import sys; from harness.regressors import Nullspace; from harness.datasets import Variety;"

@@ -34,7 +34,7 @@ def named_transforms(transform: Transforms | None) -> dict[str, str]:
 
 def compute(name: str, text: str, names: Sequence[str], column: Callable[[str], Floats]) -> Floats:
     """The values of a formula in `names`. A bare function, such as `exp`, applies to the column `name`."""
-    from harness.formula import parse_formula  # It imports SymPy.
+    from harness.algebra.formula import parse_formula  # It imports SymPy.
 
     if text.isidentifier() and text not in names and name in names:
         text = f"{text}(Symbol({name!r}))"

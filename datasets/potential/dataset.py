@@ -12,8 +12,8 @@ import numpy as np
 
 from harness.arrays import Floats
 from harness.cache import source_digest
-from harness.discovery.landscape import CriticalCloud, FormulaLandscape, Landscape
 from harness.errors import InputError, require_choice, require_number, require_positive
+from harness.potentials.landscape import CriticalCloud, FormulaLandscape, Landscape
 
 from ..sampling.sampler import Sampler
 
@@ -52,9 +52,9 @@ class Potential:
         settings = (_held_values(held), _names("dataset.exponentiate", exponentiate))
         self.landscape: Landscape
         if expression is not None:
-            from .formula import Formula
+            from .formula import PotentialFormula
 
-            formula = Formula(expression, names)
+            formula = PotentialFormula(expression, names)
             self.landscape = FormulaLandscape(formula.fields, *settings, formula)
             self.box = _checked_box(self.landscape, box)
             self._key = str(formula.expression).encode()

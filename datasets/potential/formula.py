@@ -9,12 +9,12 @@ from typing import Any
 
 import sympy
 
-from harness.discovery.graph import Apply
+from harness.algebra.formula import parse_formula
 from harness.errors import InputError
-from harness.formula import parse_formula
+from harness.potentials.graph import Apply
 
 
-class Formula:
+class PotentialFormula:
     """A parsed formula, as the function that a `FormulaLandscape` records."""
 
     def __init__(self, text: str, fields: Sequence[str] | None) -> None:

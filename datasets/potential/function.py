@@ -12,9 +12,9 @@ import numpy as np
 import torch
 
 from harness.arrays import Floats
-from harness.discovery.graph import apply_to_arrays
-from harness.discovery.landscape import Derivatives, Landscape, Rule
 from harness.errors import InputError, one_line
+from harness.potentials.graph import apply_to_arrays
+from harness.potentials.landscape import Derivatives, Landscape, Rule
 
 
 def load_function(function: Any) -> Callable[..., Any]:

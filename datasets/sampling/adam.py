@@ -6,8 +6,8 @@ import numpy as np
 import torch
 
 from harness.arrays import Floats
-from harness.discovery.landscape import Landscape
 from harness.errors import InputError
+from harness.potentials.landscape import Landscape
 from harness.progress import progress_bar
 
 SCHEDULE = ((250, 1e-2), (250, 1e-2), (250, 1e-2), (250, 1e-2), (500, 1e-3), (500, 1e-4))

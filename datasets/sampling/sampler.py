@@ -8,26 +8,20 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from harness import discovery
+from harness import potentials
 from harness.arrays import Floats
 from harness.cache import Arrays, cached_arrays, source_digest
-from harness.discovery.landscape import CriticalCloud, Landscape, Survey
-from harness.discovery.outcome import (
-    ESCAPED,
-    UNCONVERGED,
-)
 from harness.errors import require_choice, require_integer
 from harness.points import MIN_POINTS
+from harness.potentials.landscape import CriticalCloud, Landscape, Survey
+from harness.potentials.outcome import ESCAPED, UNCONVERGED
 
 from ..corruption import corrupt, require_corruption
 
 MAX_POINTS = 10_000_000
 N_HELD_OUT = 2_000
 
-_SOURCES = [Path(__file__).parent] + [
-    Path(discovery.__file__).with_name(f"{name}.py")
-    for name in ("descent", "graph", "landscape", "outcome", "probing", "tape")
-]
+_SOURCES = [Path(__file__).parent, Path(potentials.__file__).parent]
 
 
 class Chart(NamedTuple):

@@ -7,9 +7,10 @@ import numpy as np
 
 from harness.arrays import Floats, Integers
 from harness.cache import Arrays
-from harness.discovery.descent import DampedDescent
-from harness.discovery.landscape import Landscape
-from harness.discovery.outcome import (
+from harness.errors import InputError
+from harness.potentials.descent import DampedDescent
+from harness.potentials.landscape import Landscape
+from harness.potentials.outcome import (
     CONVERGED,
     ESCAPED,
     UNCONVERGED,
@@ -17,8 +18,7 @@ from harness.discovery.outcome import (
     occupied_cells,
     value_levels,
 )
-from harness.discovery.probing import Probe
-from harness.errors import InputError
+from harness.potentials.probing import Probe
 from harness.progress import progress_bar
 
 MIN_YIELD = 0.002

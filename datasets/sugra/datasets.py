@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from harness.cache import source_digest
-from harness.discovery.landscape import CriticalCloud, FormulaLandscape
 from harness.errors import require_choice
+from harness.potentials.landscape import CriticalCloud, FormulaLandscape
 
 from ..sampling.sampler import Chart, Sampler
 from . import theory

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from harness.arrays import Floats
-from harness.discovery.graph import Apply, Graph, Node, apply_to_arrays, gradient, jacobian, replay
-from harness.discovery.landscape import Landscape
+from harness.potentials.graph import Apply, Graph, Node, apply_to_arrays, gradient, jacobian, replay
+from harness.potentials.landscape import Landscape
 
 from . import theory
 
@@ -31,7 +31,7 @@ class SugraPhysics:
 
     def masses(self, points: Floats) -> Floats:
         """(m l)^2 of all 22 scalars, where l^2 = -2 / V."""
-        from harness.discovery.tape import Tape
+        from harness.potentials.tape import Tape
 
         graph = Graph()
         inputs = [graph.input(position) for position in range(N_SCALARS)]

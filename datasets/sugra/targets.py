@@ -2,8 +2,8 @@
 
 from fractions import Fraction
 
-from harness.polynomial import Polynomial
-from harness.surd import Surd
+from harness.algebra.polynomial import Polynomial
+from harness.algebra.surd import Surd
 
 VARIABLES = ("x1", "x2", "x4", "x8", "x10")
 

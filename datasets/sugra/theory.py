@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from harness.discovery.graph import Apply
+from harness.potentials.graph import Apply
 
 FIELDS = tuple(f"x{index}" for index in range(1, 14))
 METRIC_FIELDS = (*FIELDS[:6], "m11", "m12", "m13", "m22", "m23", "m33", "x13")

@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
+from harness.algebra.formula import parse_formula
+from harness.algebra.polynomial import Polynomial
 from harness.arrays import Floats
 from harness.errors import InputError
-from harness.formula import parse_formula
-from harness.polynomial import Polynomial
 
 from ..equations import parse_relation
 from .model import Model

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from harness.algebra.polynomial import Polynomial
 from harness.arrays import Floats
 from harness.contracts import Cloud
 from harness.errors import InputError, require_choice, require_integer, require_number
 from harness.points import MIN_POINTS
-from harness.polynomial import Polynomial
 
 from ..corruption import corrupt, require_corruption
 from ..equations import Formulas, named_formulas

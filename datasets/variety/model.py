@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from harness.algebra.polynomial import Polynomial
+from harness.algebra.surd import Surd
 from harness.arrays import Floats
 from harness.errors import InputError
-from harness.polynomial import Polynomial
-from harness.surd import Surd
 
 BATCH = 8192
 """Candidates drawn at once: few enough for the intermediate arrays to stay in the CPU's cache."""

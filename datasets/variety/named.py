@@ -9,8 +9,8 @@ from typing import Any, Literal
 import numpy as np
 from flint import fmpz_mpoly_ctx
 
+from harness.algebra.polynomial import Polynomial
 from harness.arrays import Floats
-from harness.polynomial import Polynomial
 
 from .charts import Chart
 from .model import Model, from_flint

@@ -18,10 +18,10 @@ from typing import Any
 import numpy as np
 from flint import fmpz, fmpz_mpoly_ctx, nmod_poly
 
-from harness import monomials
+from harness.algebra import monomials
+from harness.algebra.polynomial import default_names
 from harness.arrays import Integers
 from harness.errors import InputError, require_integer
-from harness.points import default_names
 
 from .model import Model, from_flint
 from .projection import propose_in_box

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from harness.algebra.polynomial import Polynomial
 from harness.arrays import Floats
-from harness.polynomial import Polynomial
 
 MAX_STEPS = 100
 _CONVERGED = 1e-11

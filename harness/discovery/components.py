@@ -9,10 +9,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from scipy.spatial import KDTree
 
+from ..algebra.factoring import factors
 from ..arrays import Floats, Integers, Mask
-from ..distance import signed_distances
+from ..numerics.distance import signed_distances
 from .equations import Equations, Solver
-from .factoring import factors
 from .geometry import MIN_PATCH, Geometry, Patch
 
 # Descent leaves points this far off a component where the Hessian degenerates.

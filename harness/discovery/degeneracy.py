@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from ..algebra.fractions import Exact
 from ..arrays import Floats
-from .algebra import Exact
+from ..potentials.graph import Graph, jacobian, replay
+from ..potentials.landscape import FormulaLandscape
 from .elimination import Sample
 from .family import Family
-from .graph import Graph, jacobian, replay
-from .landscape import FormulaLandscape
 
 
 def locus_equation(landscape: FormulaLandscape, family: Family, points: Floats) -> Any:

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import sympy
 
-from .. import monomials
+from ..algebra import monomials
+from ..algebra.fractions import Algebra, Exact, coefficients
 from ..arrays import Floats
-from .algebra import Algebra, Exact, coefficients
 
 Roots = tuple[tuple[Any, Exact], ...]
 

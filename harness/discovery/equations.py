@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .. import monomials
+from ..algebra import monomials
+from ..algebra.constants import coordinate_relation
+from ..algebra.polynomial import Polynomial
 from ..arrays import Floats, Mask
 from ..contracts import Cloud
-from ..distance import quantile, signed_distances, spread
-from ..polynomial import Polynomial
-from ..scoring.canonical import reading_order
-from ..scoring.ideal import ideal_recall, jacobian_rank
+from ..numerics.distance import quantile, signed_distances, spread
 from ..scoring.judge import Judge
-from ..vanishing import BULK, Evidence, split
-from .constants import coordinate_relation
+from ..vanishing.canonical import reading_order
+from ..vanishing.evidence import BULK, Evidence, split
+from ..vanishing.ideal import ideal_recall, jacobian_rank
 
 Regress = Callable[[pd.DataFrame, int], list[Any] | None]
 """A regressor's answers on these points up to this degree, or None if it can go no higher."""

@@ -8,8 +8,8 @@ from typing import Any
 import sympy
 from sympy.printing.mathematica import mathematica_code
 
-from ..notation import symbol_latex, symbol_text
-from ..polynomial import Polynomial
+from ..algebra.notation import symbol_latex, symbol_text
+from ..algebra.polynomial import Polynomial
 from .family import Family
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import sympy
 
-from .landscape import Landscape
+from ..potentials.landscape import Landscape
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ..arrays import Floats, Integers
-from .landscape import Survey
+from ..potentials.landscape import Survey
 
 _MAX_CORNER = 13
 _MAX_SCATTER = 6000

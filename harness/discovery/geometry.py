@@ -8,11 +8,11 @@ from scipy.spatial import KDTree
 
 from ..arrays import Floats, Integers
 from ..contracts import Cloud
-from ..distance import spread
+from ..numerics.distance import spread
 from ..points import read_points
-from .landscape import CriticalCloud
-from .local import Tangents, pca_tangents, thin_by_density
-from .probing import STEP, Probe
+from ..potentials.landscape import CriticalCloud
+from ..potentials.local import Tangents, pca_tangents, thin_by_density
+from ..potentials.probing import STEP, Probe
 
 MIN_PATCH = 15
 _SAMPLE = 2500

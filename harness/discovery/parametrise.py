@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 import sympy
 
+from ..algebra.fractions import Exact, Undecidable
 from ..arrays import Floats
-from .algebra import Exact, Undecidable
 from .elimination import Partial, Sample, Step, linear_steps, projection_steps, radical_steps
 from .family import Family
 

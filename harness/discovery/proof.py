@@ -9,14 +9,14 @@ import numpy as np
 import sympy
 
 from .. import live
+from ..algebra.constants import closed_form
+from ..algebra.fractions import Algebra, Exact, Undecidable
+from ..algebra.polynomial import Polynomial
 from ..arrays import Floats
-from ..polynomial import Polynomial
-from .algebra import Algebra, Exact, Undecidable
-from .constants import closed_form
+from ..potentials.graph import Graph, replay
+from ..potentials.landscape import FormulaLandscape, Landscape, Physics
 from .degeneracy import locus_equation
 from .family import Family
-from .graph import Graph, replay
-from .landscape import FormulaLandscape, Landscape, Physics
 from .parametrise import parametrise
 
 

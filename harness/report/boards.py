@@ -7,19 +7,19 @@ from typing import Any
 
 from .identity import Dataset, Method, Record
 from .statistics import Estimate, Sample, distribution, estimate, median
-from .study import Fit, Study
+from .study import Study, Trial
 from .tables import Cell, Table, duration, rate, text
 
 
-def hit_rate(fit: Fit) -> float:
+def hit_rate(fit: Trial) -> float:
     return fit.scores.get("hit_rate", 0.0)
 
 
-def _ideal_recall(fit: Fit) -> float | None:
+def _ideal_recall(fit: Trial) -> float | None:
     return fit.scores.get("ideal_recall", None if fit.status == "ok" else 0.0)
 
 
-def is_solved(fit: Fit) -> bool:
+def is_solved(fit: Trial) -> bool:
     """Finished with the whole ideal. Where there is no relation, that means with no answer at all."""
     scores = fit.scores
     if fit.status != "ok":
@@ -118,7 +118,7 @@ def _standing(study: Study, method: Method, datasets: Sequence[Dataset], known: 
     )
 
 
-def median_duration(samples: Sequence[Sample[Fit]]) -> Cell:
+def median_duration(samples: Sequence[Sample[Trial]]) -> Cell:
     return duration(median(samples, lambda fit: fit.seconds))
 
 

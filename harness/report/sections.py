@@ -7,7 +7,7 @@ from ..tasks.presentation import percent
 from .boards import hit_rate, median_duration
 from .identity import Dataset, Method, Record
 from .statistics import estimate
-from .study import Fit, Study
+from .study import Study, Trial
 from .tables import Cell, Table, rate, text
 
 _MAX_NAMED = 6
@@ -19,7 +19,7 @@ def by_dataset(study: Study) -> Table:
 
 
 def by_target(study: Study) -> Table:
-    def hit(target: str) -> Callable[[Fit], float]:
+    def hit(target: str) -> Callable[[Trial], float]:
         return lambda fit: fit.scores.get(f"hit_rate/{target}", 0.0)
 
     rows = [
@@ -32,11 +32,11 @@ def by_target(study: Study) -> Table:
     )
 
 
-def _heat_row(study: Study, dataset: Dataset, score: Callable[[Fit], float]) -> list[Cell]:
+def _heat_row(study: Study, dataset: Dataset, score: Callable[[Trial], float]) -> list[Cell]:
     return [_heat_cell(study, dataset, method, score) for method in study.methods]
 
 
-def _heat_cell(study: Study, dataset: Dataset, method: Method, score: Callable[[Fit], float]) -> Cell:
+def _heat_cell(study: Study, dataset: Dataset, method: Method, score: Callable[[Trial], float]) -> Cell:
     samples = study.samples([dataset], method)
     if not samples:
         return Cell("unavailable" if (dataset, method) in study.unavailable else "not run", style="note")
@@ -70,7 +70,7 @@ def other_task(task: str, study: Study) -> Table:
     )
 
 
-def _outcome(fit: Fit) -> str:
+def _outcome(fit: Trial) -> str:
     record = fit.record
     if fit.status != "ok":
         return fit.status

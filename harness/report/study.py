@@ -18,7 +18,7 @@ from .statistics import Sample
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Fit:
+class Trial:
     status: str
     scores: Mapping[str, Any]
     record: Record
@@ -38,7 +38,7 @@ class Study:
         self.unavailable: set[tuple[Dataset, Method]] = set()
         self.targets: dict[Dataset, dict[str, None]] = defaultdict(dict)
         self.n_replaced = 0
-        latest: dict[tuple[Dataset, Method], dict[tuple[str, int, int], Fit]] = defaultdict(dict)
+        latest: dict[tuple[Dataset, Method], dict[tuple[str, int, int], Trial]] = defaultdict(dict)
         for record, dataset, method in self.runs:
             self.targets[dataset] |= dict.fromkeys(record.get("targets", ()))
             if record["status"] == "unavailable":
@@ -52,7 +52,7 @@ class Study:
         self.datasets = sorted(set(datasets), key=_dataset_order)
         self.methods = sorted({method for _, _, method in self.runs}, key=lambda m: natural_order(m.label))
 
-    def samples(self, datasets: Iterable[Dataset], method: Method) -> list[Sample[Fit]]:
+    def samples(self, datasets: Iterable[Dataset], method: Method) -> list[Sample[Trial]]:
         """The weights within each dataset add up to 1."""
         return [sample for dataset in datasets for sample in self.cells.get((dataset, method), ())]
 
@@ -60,17 +60,17 @@ class Study:
         return Counter(sample.item.status for sample in self.samples(datasets, method))
 
 
-def _fits(record: Record) -> list[Fit]:
-    whole = Fit(record["status"], record["metrics"], record)
+def _fits(record: Record) -> list[Trial]:
+    whole = Trial(record["status"], record["metrics"], record)
     if record["job"]["task"] != "benchmark":
         return [whole]
     # A job that failed before its first fit has missed all of them.
-    return [Fit(each["status"], each, record) for each in record.get("repeats", ())] or [whole] * record[
+    return [Trial(each["status"], each, record) for each in record.get("repeats", ())] or [whole] * record[
         "job"
     ]["repeats"]
 
 
-def _samples(dataset: Dataset, fits: Mapping[tuple[str, int, int], Fit]) -> list[Sample[Fit]]:
+def _samples(dataset: Dataset, fits: Mapping[tuple[str, int, int], Trial]) -> list[Sample[Trial]]:
     """Fits on one cloud rise and fall together, so with several clouds each counts once.
 
     Clusters are named by problem and seed, which also joins the noise levels of one cloud.

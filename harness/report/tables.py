@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from math import ceil, floor, inf
 from typing import Any
 
-from ..notation import escape_latex
+from ..algebra.notation import escape_latex
 from ..tasks.presentation import percent, seconds
 from .statistics import Estimate
 

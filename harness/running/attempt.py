@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
 
-from ..result import Status
+from .result import Status
 
 
 @dataclass

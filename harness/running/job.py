@@ -11,9 +11,9 @@ import numpy as np
 import psutil
 
 from ..errors import InputError, require_integer, require_positive
-from ..result import Result
 from .attempt import Attempt
 from .pool import Call, run_calls
+from .result import Result
 from .worker import Limits
 
 

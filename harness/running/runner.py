@@ -4,9 +4,10 @@ import contextlib
 import sys
 import time
 import traceback
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +15,12 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from ..errors import InputError, Unavailable, one_line
-from ..plugins import build_plugin
-from ..result import Result, Status, write_record, write_result
 from ..tracking import Store, load_mlflow
 from .job import Job, Task
+from .plugins import build_plugin, plugin_class
 from .provenance import fingerprint, versions
+from .result import Result, Status, write_record, write_result
 
-GROUPS = ("dataset", "regressor", "quiver", "searcher")
 # These decide where and how fast a job runs, never what it finds.
 _LOGISTICS = ("tracking", "workers", "resume")
 
@@ -91,7 +91,11 @@ class _Run:
         """The job's result, or the stored record of an equal job."""
         task: Task = build_plugin(_plain(self.config.task))
         groups = (task.problem_group, task.method_group)
-        unused = [group for group in GROUPS if group not in groups]
+        unused = [
+            group
+            for group in self.hydra.runtime.choices
+            if group not in ("task", *groups) and "_target_" in (self.config.get(group) or ())
+        ]
         problem_choice, method = (self.hydra.runtime.choices[group] for group in groups)
         self._name(problem_choice, method, groups)
         self._refuse_unused(unused)
@@ -119,13 +123,13 @@ class _Run:
         return result
 
     def log(self, record: Mapping[str, Any], result: Result) -> bool:
-        files = [
+        written = [
             file
             for file, modified in _modification_times(self.folder).items()
             if modified != self.earlier_files.get(file) and not str(file).startswith(str(self.store.file))
         ]
         try:
-            self.store.log_job(self.experiment, record, result.curves, files, self.launch.sweep_run)
+            self.store.log_job(self.experiment, record, result.curves, written, self.launch.sweep_run)
         except Exception as error:
             reason = self.store.redact(one_line(error))[:200]
             print(
@@ -151,8 +155,15 @@ class _Run:
     def _refuse_unused(self, unused: list[str]) -> None:
         for setting in self.hydra.overrides.task:
             if (group := override_key(setting).partition(".")[0]) in unused:
-                fix = "add task=bps" if group in ("quiver", "searcher") else "remove it"
+                fix = next((f"add task={name}" for name in _tasks_using(group)), "remove it")
                 raise InputError(f"task={self.facts['task']} does not use {group}: {fix}")
+
+
+def _tasks_using(group: str) -> Iterator[str]:
+    for file in sorted(Path(str(files("harness.conf")), "task").glob("*.yaml")):
+        task = plugin_class(_plain(OmegaConf.load(file)))
+        if group in (task.problem_group, task.method_group):
+            yield file.stem
 
 
 def _without_answer(status: Status, message: str) -> Result:

@@ -9,8 +9,8 @@ from typing import Any
 from tabulate import tabulate
 
 from ..errors import one_line
-from ..result import FILE_NAME, read_record
 from ..tracking import Store
+from .result import FILE_NAME, read_record
 
 
 class Sweep:

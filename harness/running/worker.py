@@ -14,8 +14,8 @@ from multiprocessing import Pipe
 import psutil
 
 from ..errors import one_line
-from ..result import Status
 from .attempt import Attempt
+from .result import Status
 
 _BOOTSTRAP = (
     "import json, sys; sys.path[:] = json.loads(sys.argv[1]); "

@@ -18,7 +18,7 @@ from typing import Any
 
 from .. import live
 from ..errors import InputError, Unavailable, one_line
-from ..plugins import build_plugin, plugin_class
+from .plugins import build_plugin, plugin_class
 
 
 def serve(channel: int, lifeline: int) -> None:

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from ..algebra.polynomial import MAX_DEGREE, Polynomial, default_names
 from ..contracts import Cloud
 from ..errors import InputError
-from ..points import default_names, read_points
-from ..polynomial import MAX_DEGREE, Polynomial
-from .canonical import Canonicaliser, reading_order
-from .ideal import ideal_recall, jacobian_rank, vanishing_dimension
+from ..points import read_points
+from ..vanishing.canonical import Canonicaliser, reading_order
+from ..vanishing.ideal import ideal_recall, jacobian_rank, vanishing_dimension
 from .validity import Validator
 
 

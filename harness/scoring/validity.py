@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from .. import monomials
-from ..completion import completed
+from ..algebra import monomials
+from ..algebra.polynomial import Polynomial
 from ..contracts import Cloud
-from ..distance import quantile, signed_distances
-from ..fitting import refit
-from ..pencil import Pencil
-from ..polynomial import Polynomial
-from ..vanishing import ROUNDING_LEVEL, Evidence
-from .canonical import PRINTED_PRECISION
+from ..numerics.distance import quantile, signed_distances
+from ..numerics.fitting import refit
+from ..numerics.pencil import Pencil
+from ..vanishing.canonical import PRINTED_PRECISION
+from ..vanishing.completion import completed
+from ..vanishing.evidence import ROUNDING_LEVEL, Evidence
 
 
 class Validator:

@@ -6,12 +6,12 @@ from typing import Any
 
 from ..contracts import Cloud
 from ..errors import InputError
-from ..plugins import build_plugin
 from ..points import read_points
 from ..progress import progress_bar
-from ..result import Result
 from ..running.attempt import Attempt, cost_metrics, overall_status
 from ..running.job import Job
+from ..running.plugins import build_plugin
+from ..running.result import Result
 from ..scoring.judge import Assessment, Finding, Judge
 from . import presentation
 

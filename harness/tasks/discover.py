@@ -9,19 +9,18 @@ import numpy as np
 import pandas as pd
 
 from ..contracts import Cloud
-from ..discovery import description
 from ..discovery.components import Component, find_components
 from ..discovery.equations import Solver
 from ..discovery.export import write_exports
 from ..discovery.geometry import MIN_PATCH, Geometry
-from ..discovery.landscape import CriticalCloud, FormulaLandscape
-from ..discovery.local import dimension_shares, thin_by_density
 from ..discovery.proof import Claim, Verdict
 from ..errors import InputError, Unavailable, require_integer, require_positive
-from ..result import Result
+from ..potentials.landscape import CriticalCloud, FormulaLandscape
+from ..potentials.local import dimension_shares, thin_by_density
 from ..running.attempt import Attempt, overall_status
 from ..running.job import Job
-from . import presentation
+from ..running.result import Result
+from . import description, presentation
 from .benchmark import answers, load_cloud
 
 _PROVER = {"_target_": "harness.discovery.proof.Prover"}

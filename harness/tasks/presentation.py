@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..algebra.notation import escape_latex, to_text
 from ..contracts import Cloud
-from ..notation import escape_latex, to_text
 from ..scoring.judge import Finding
 
 _MAX_SHOWN = 40

@@ -15,7 +15,7 @@ import numpy as np
 import sympy
 
 from harness.arrays import Floats, Integers
-from harness.distance import quantile
+from harness.numerics.distance import quantile
 
 from .problem import POWERS, Formula, Problem, linear_blend
 

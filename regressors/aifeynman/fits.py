@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import sympy
 
-from harness import monomials
+from harness.algebra import monomials
 from harness.arrays import Floats, Integers
 
 from .problem import POWERS, Formula, Problem, trust

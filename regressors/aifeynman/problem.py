@@ -9,7 +9,7 @@ import numpy as np
 import sympy
 
 from harness.arrays import Floats
-from harness.distance import quantile, spread
+from harness.numerics.distance import quantile, spread
 
 POWERS = (1, 2, -1)
 """Each stage also tries to explain the target's square and its inverse."""

@@ -8,8 +8,8 @@ import sympy
 import torch
 from threadpoolctl import threadpool_limits
 
+from harness.algebra.polynomial import Polynomial
 from harness.errors import InputError, require_integer
-from harness.polynomial import Polynomial
 
 from ..explicit import ExplicitRegressor, Run, input_names
 from .problem import Problem

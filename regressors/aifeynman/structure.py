@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from harness.arrays import Floats
-from harness.distance import spread
+from harness.numerics.distance import spread
 
 from .brute_force import OPERATORS
 from .problem import Formula, Problem, linear_blend

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from harness.arrays import Floats
-from harness.distance import spread
+from harness.numerics.distance import spread
 
 from .problem import Problem, typical_size
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from harness.algebra.polynomial import Polynomial
 from harness.arrays import Floats
-from harness.distance import signed_distances
-from harness.polynomial import Polynomial
+from harness.numerics.distance import signed_distances
 
 
 def unexplained_noise(

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from harness import live, monomials
+from harness import live
+from harness.algebra import monomials
+from harness.algebra.polynomial import Polynomial
 from harness.arrays import Floats, Integers, Mask
-from harness.completion import completed
-from harness.distance import quantile, thin
-from harness.fitting import inlier_weights, refit
-from harness.pencil import Pencil
-from harness.polynomial import Polynomial
-from harness.scoring.canonical import tidy
-from harness.vanishing import ROUNDING_LEVEL, Evidence, split
+from harness.numerics.distance import quantile, thin
+from harness.numerics.fitting import inlier_weights, refit
+from harness.numerics.pencil import Pencil
+from harness.vanishing.canonical import tidy
+from harness.vanishing.completion import completed
+from harness.vanishing.evidence import ROUNDING_LEVEL, Evidence, split
 
 from .approximations import unexplained_noise
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from harness import monomials
+from harness.algebra import monomials
 from harness.arrays import Floats
 from harness.points import read_points, require_safe_degree
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from harness import monomials
+from harness.algebra import monomials
+from harness.algebra.polynomial import Polynomial
 from harness.arrays import Floats, Integers
 from harness.errors import InputError, require_choice, require_integer, require_number, require_positive
-from harness.polynomial import Polynomial
 from harness.progress import progress_bar
 
 from . import engine, random_walk, schedules

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from harness import monomials
+from harness.algebra import monomials
+from harness.algebra.polynomial import Polynomial
 from harness.arrays import Floats, Integers
 from harness.errors import require_integer, require_positive
-from harness.polynomial import Polynomial
 from harness.progress import progress_bar
 
 from . import engine, informed, resampling, schedules
@@ -20,7 +20,7 @@ from .findings import Findings
 from .limits import MAX_TERMS, read_within_limits
 from .span import Span, sparse_generators
 from .weighting import trajectory
-from .whitening import SMALL_BASIS, WEAK, Frame, scrambled, trimmed
+from .whitening import SMALL_BASIS, WEAK, PrincipalAxes, scrambled, trimmed
 
 MAX_MONOMIALS = 120_000
 _ROWS = 1024
@@ -86,14 +86,14 @@ class _Plan(NamedTuple):
     n_epochs: int
 
 
-def _plans(frame: Frame, settings: ASMCPlus, is_noisy: bool) -> list[_Plan]:
+def _plans(axes: PrincipalAxes, settings: ASMCPlus, is_noisy: bool) -> list[_Plan]:
     n_slots, n_epochs = settings.max_terms + _SPARE_SLOTS, settings.n_epochs
-    if len(frame.strengths) < len(frame.vectors):
+    if len(axes.strengths) < len(axes.vectors):
         # With fewer rows than monomials a relation need leave no weak axis, and terms gain by chance.
-        ridges = [*frame.gaps()[:1], 3e-2 if is_noisy else 1e-4]
+        ridges = [*axes.gaps()[:1], 3e-2 if is_noisy else 1e-4]
         return [_Plan(ridge, 0.06, n_slots, n_epochs) for ridge in ridges]
-    plans = [_Plan(ridge, 0.002, n_slots, min(n_epochs, 2)) for ridge in frame.gaps()]
-    if frame.strengths[-1] < WEAK:
+    plans = [_Plan(ridge, 0.002, n_slots, min(n_epochs, 2)) for ridge in axes.gaps()]
+    if axes.strengths[-1] < WEAK:
         # Heavy noise closes the gap. Long approximations then fit as well, so keep particles short.
         plans.append(_Plan(0.7 if is_noisy else 0.1, 0.15, settings.max_terms, min(n_epochs, 4)))
     return plans
@@ -161,11 +161,11 @@ class _Search:
         rows = self.findings.fit_rows[self.rng.permutation(len(self.findings.fit_rows))[:n_rows]]
         if suspect_outliers and len(rows) > 2 * len(basis):
             rows = trimmed(rows, basis)
-        frame, shuffled = Frame.on(rows, basis), Frame.on(scrambled(rows, self.rng), basis)
+        axes, shuffled = PrincipalAxes.on(rows, basis), PrincipalAxes.on(scrambled(rows, self.rng), basis)
         dtype = np.float64 if is_small else np.float32
         n_known = len(self.known)
-        for plan in _plans(frame, self.settings, suspect_outliers):
-            features = frame.whitened(plan.ridge, dtype), shuffled.whitened(plan.ridge, dtype)
+        for plan in _plans(axes, self.settings, suspect_outliers):
+            features = axes.whitened(plan.ridge, dtype), shuffled.whitened(plan.ridge, dtype)
             self._anneal(informed.build_kernel(*features, plan.least_gain, self.proceed), plan, basis, rows)
             if len(self.known) > n_known or len(basis) > _LARGE_BASIS:
                 break

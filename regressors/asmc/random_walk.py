@@ -7,7 +7,7 @@ matrix of the monomials, so a move costs the same whatever the number of points.
 import numpy as np
 from numba import njit
 
-from harness import monomials
+from harness.algebra import monomials
 from harness.arrays import Floats, Integers
 
 from .engine import Kernel, Particles

@@ -15,9 +15,10 @@ from scipy import sparse
 from scipy.linalg import qr, solve_triangular
 from scipy.sparse.csgraph import connected_components
 
-from harness import live, monomials
+from harness import live
+from harness.algebra import monomials
+from harness.algebra.polynomial import Polynomial
 from harness.arrays import Floats, Integers, Mask
-from harness.polynomial import Polynomial
 
 from .findings import Findings
 

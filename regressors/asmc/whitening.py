@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from harness import monomials
+from harness.algebra import monomials
 from harness.arrays import Floats, Integers
-from harness.distance import quantile, spread
-from harness.pencil import triangular
+from harness.numerics.distance import quantile, spread
+from harness.numerics.pencil import triangular
 
 Features = NDArray[np.floating]
 """One unit vector a row, for each monomial."""
@@ -25,7 +25,7 @@ _TINY = 1e-300
 
 
 @dataclass(frozen=True)
-class Frame:
+class PrincipalAxes:
     """The monomials' values, one monomial a row, with their principal axes."""
 
     vectors: Floats
@@ -34,7 +34,7 @@ class Frame:
     """The singular values, of mean square 1."""
 
     @classmethod
-    def on(cls, rows: Floats, basis: Integers) -> "Frame":
+    def on(cls, rows: Floats, basis: Integers) -> "PrincipalAxes":
         vectors = balanced(rows, basis)
         if len(rows) > len(basis):
             vectors = triangular(vectors.T).T

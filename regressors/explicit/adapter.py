@@ -14,11 +14,11 @@ from typing import Any
 
 import numpy as np
 
+from harness.algebra.formula import parse_formula
+from harness.algebra.polynomial import Polynomial
 from harness.arrays import Floats
 from harness.errors import InputError, require_integer, require_positive
-from harness.formula import parse_formula
 from harness.points import read_points
-from harness.polynomial import Polynomial
 
 from .relations import Relations
 

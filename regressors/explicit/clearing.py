@@ -13,7 +13,7 @@ import numpy as np
 import sympy
 from flint import fmpq, fmpq_mpoly_ctx
 
-from harness.polynomial import Polynomial
+from harness.algebra.polynomial import Polynomial
 
 MAX_ROOTS = 3
 MAX_ROOT_ORDER = 4

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from harness import live
+from harness.algebra.polynomial import Polynomial
 from harness.arrays import Floats
-from harness.distance import spread
-from harness.fitting import refit
-from harness.polynomial import Polynomial
-from harness.scoring.canonical import tidy
-from harness.vanishing import Evidence, split
+from harness.numerics.distance import spread
+from harness.numerics.fitting import refit
+from harness.vanishing.canonical import tidy
+from harness.vanishing.evidence import Evidence, split
 
 from .clearing import implicit_polynomials
 

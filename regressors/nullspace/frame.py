@@ -6,11 +6,11 @@ from math import comb
 
 import numpy as np
 
-from harness import monomials
+from harness.algebra import monomials
+from harness.algebra.polynomial import Polynomial
 from harness.arrays import Floats, Integers
-from harness.distance import damping, quantile
-from harness.pencil import Pencil, triangular
-from harness.polynomial import Polynomial
+from harness.numerics.distance import damping, quantile
+from harness.numerics.pencil import Pencil, triangular
 
 
 class Frame:

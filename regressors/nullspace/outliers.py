@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from harness.algebra.polynomial import Polynomial
 from harness.arrays import Floats, Mask
-from harness.distance import BULK, quantile, signed_distances
-from harness.polynomial import Polynomial
-from harness.vanishing import ROUNDING_LEVEL, Evidence
+from harness.numerics.distance import BULK, quantile, signed_distances
+from harness.vanishing.evidence import ROUNDING_LEVEL, Evidence
 
 from .frame import Frame
 from .space import MAX_DISTANCE, cluster_size

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from harness.polynomial import Polynomial
-from harness.scoring.ideal import jacobian_rank
-from harness.vanishing import Evidence
+from harness.algebra.polynomial import Polynomial
+from harness.vanishing.evidence import Evidence
+from harness.vanishing.ideal import jacobian_rank
 
 # Normals this close count as parallel, since an approximation's wobble about the true ones.
 _WOBBLE = 0.25

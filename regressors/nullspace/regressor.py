@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from harness import monomials
+from harness.algebra import monomials
+from harness.algebra.polynomial import Polynomial
 from harness.arrays import Floats
-from harness.distance import signed_distances, spread
 from harness.errors import InputError, require_integer
+from harness.numerics.distance import signed_distances, spread
 from harness.points import MIN_POINTS, highest_safe_degree, read_points, require_safe_degree
-from harness.polynomial import Polynomial
-from harness.scoring.canonical import reading_order, tidy
-from harness.vanishing import Evidence, outlier_distance, split
+from harness.vanishing.canonical import reading_order, tidy
+from harness.vanishing.evidence import Evidence, outlier_distance, split
 
 from .parsimony import is_doubtful, one_per_hypersurface, prefer_exact, without_blurred
 from .search import ROWS_A_MONOMIAL, Search

@@ -6,13 +6,13 @@ from functools import partial
 import numpy as np
 
 from harness import live
+from harness.algebra.polynomial import Polynomial
 from harness.arrays import Floats
-from harness.distance import signed_distances, spread
-from harness.fitting import Fit
-from harness.polynomial import Polynomial
-from harness.scoring.canonical import monic
-from harness.scoring.exact import exact_form
-from harness.vanishing import Evidence
+from harness.numerics.distance import signed_distances, spread
+from harness.numerics.fitting import Fit
+from harness.vanishing.canonical import monic
+from harness.vanishing.evidence import Evidence
+from harness.vanishing.exact import exact_form
 
 from .frame import Frame
 from .outliers import inliers, within_noise

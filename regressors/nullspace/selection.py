@@ -5,11 +5,11 @@ from itertools import islice
 
 import numpy as np
 
+from harness.algebra.polynomial import Polynomial
 from harness.arrays import Floats
-from harness.distance import EPSILON
-from harness.fitting import Fit
-from harness.pencil import Pencil, triangular
-from harness.polynomial import Polynomial
+from harness.numerics.distance import EPSILON
+from harness.numerics.fitting import Fit
+from harness.numerics.pencil import Pencil, triangular
 
 from .echelon import sparse_rows
 from .elimination import Eliminator

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from harness.arrays import Floats
-from harness.patterns import clearance
-from harness.pencil import Spectrum
-from harness.vanishing import Evidence
+from harness.numerics.pencil import Spectrum
+from harness.vanishing.evidence import Evidence
+from harness.vanishing.patterns import clearance
 
 from .frame import Frame
 

@@ -13,7 +13,7 @@ from harness.bps.drawing import RADIUS, draw, layout
 from harness.bps.quiver import is_acyclic
 from harness.bps.symmetry import automorphisms
 from harness.errors import InputError
-from harness.plugins import build_plugin
+from harness.running.plugins import build_plugin
 
 TRIANGLE = Quiver(3, [(0, 1, 2), (1, 2), (2, 0)])
 

@@ -8,7 +8,7 @@ import pytest
 from harness import InputError, Polynomial
 from harness.datasets import Sugra5, Sugra13
 from harness.datasets.sampling.adam import AdamDescent
-from harness.discovery.outcome import occupied_cells
+from harness.potentials.outcome import occupied_cells
 
 EQUATION_4_12 = {
     "z1": "-sqrt(2)*x1 + sqrt(2)*x1*x8 + x2*x8*x10 - sqrt(2)*x2*x4*x8",

@@ -4,7 +4,7 @@ import pytest
 import sympy
 
 from harness import InputError, Polynomial, monomials
-from harness.formula import parse_formula
+from harness.algebra.formula import parse_formula
 from harness.points import read_points
 
 

@@ -3,8 +3,8 @@ import pytest
 import sympy
 
 from harness import Polynomial
+from harness.algebra.fractions import Algebra
 from harness.datasets import Potential
-from harness.discovery.algebra import Algebra
 from harness.discovery.export import exports
 from harness.discovery.family import Family
 from harness.discovery.proof import Claim, Prover

@@ -9,7 +9,7 @@ from hydra.core.global_hydra import GlobalHydra
 from hydra.types import RunMode
 from omegaconf import OmegaConf
 
-from harness.composition import start_hydra
+from harness.cli.composition import start_hydra
 from harness.tracking import Store
 
 CIRCLE = ("--config-dir=plugins", "dataset=variety", "dataset.name=circle", "dataset.n_points=100")

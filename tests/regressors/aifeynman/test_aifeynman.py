@@ -8,8 +8,8 @@ import pytest
 import sympy
 
 from harness import InputError, Judge, Polynomial
+from harness.algebra.formula import parse_formula
 from harness.datasets import Sugra5, Variety
-from harness.formula import parse_formula
 from harness.regressors import AIFeynman
 from harness.regressors.aifeynman.brute_force import OPERATORS, BruteForce
 from harness.regressors.aifeynman.problem import Problem

@@ -8,7 +8,7 @@ from harness.regressors.asmc import engine, informed, random_walk, resampling, s
 from harness.regressors.asmc.exploitation import holders, least_residuals
 from harness.regressors.asmc.findings import Findings
 from harness.regressors.asmc.sweeps import sweep
-from harness.regressors.asmc.whitening import Frame
+from harness.regressors.asmc.whitening import PrincipalAxes
 
 BASIS = monomials.basis(3, 3)
 
@@ -101,7 +101,7 @@ def test_a_particle_holds_a_relation_through_any_multiple():
 def test_whitening_keeps_a_relation_and_one_informed_move_finds_it(rng):
     points = rng.uniform(0.5, 2, (300, 3))
     points[:, 2] = points[:, 0] ** 2 * points[:, 1] + points[:, 1] ** 2 + 1
-    frame = Frame.on(points, BASIS)
+    frame = PrincipalAxes.on(points, BASIS)
     features = frame.whitened(frame.gaps()[0], np.float64)
     kernel = informed.build_kernel(features, np.eye(len(BASIS)), 0.01, lambda _: True)
     moved, _ = kernel(rng, informed.anchored(np.array([3]), 6), 10.0)

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import sympy
 
-from harness.formula import parse_formula
-from harness.polynomial import Polynomial
+from harness.algebra.formula import parse_formula
+from harness.algebra.polynomial import Polynomial
 from harness.regressors.explicit import read_formulas
 from harness.regressors.explicit.clearing import implicit_polynomials
 

@@ -20,12 +20,12 @@ from hydra.core.plugins import Plugins
 from hydra.types import HydraContext, RunMode
 from omegaconf import DictConfig, OmegaConf
 
+from ..errors import InputError, one_line
+from ..running.pool import close_workers
+from ..running.runner import Launch, open_store, override_key, run_job
+from ..running.sweep import Sweep
+from ..tracking import resolve_uri
 from .composition import CONFIG_ERRORS, SweepLoader, explain, start_hydra
-from .errors import InputError, one_line
-from .running.pool import close_workers
-from .running.runner import Launch, open_store, override_key, run_job
-from .running.sweep import Sweep
-from .tracking import resolve_uri
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 

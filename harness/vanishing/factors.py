@@ -8,13 +8,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .. import monomials
+from ..algebra import monomials
+from ..algebra.polynomial import Polynomial
 from ..arrays import Floats, Integers
-from ..distance import thin
-from ..fitting import inlier_weights
-from ..pencil import Pencil
-from ..polynomial import Polynomial
-from ..vanishing import ROUNDING_LEVEL, Evidence
+from ..numerics.distance import thin
+from ..numerics.fitting import inlier_weights
+from ..numerics.pencil import Pencil
+from .evidence import ROUNDING_LEVEL, Evidence
 
 _MAX_MONOMIALS = 400
 

@@ -1,7 +1,7 @@
 """Sets Hydra up: where configs are found, and how its errors are worded.
 
 `hydra.main` offers no place for plugin folders, a sweep's start and end, or an exit status, so this module
-and `cli.py` use the classes beneath it. That is why Hydra's version is pinned to 1.3.
+and `main.py` use the classes beneath it. That is why Hydra's version is pinned to 1.3.
 """
 
 import re
@@ -25,7 +25,7 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
-from .errors import InputError, require_choice
+from ..errors import InputError, require_choice
 from .usage import config_folder
 
 ENTRY_POINTS = "harness.plugins"

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .arrays import Floats
-from .polynomial import Polynomial
+from ..algebra.polynomial import Polynomial
+from ..arrays import Floats
 
 EPSILON = float(np.finfo(np.float64).eps)
 BULK = 0.85

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .. import monomials
-from ..distance import quantile, thin
-from ..polynomial import Polynomial
-from ..vanishing import Evidence
+from ..algebra import monomials
+from ..algebra.polynomial import Polynomial
+from ..numerics.distance import quantile, thin
+from .evidence import Evidence
 from .probing import probes, shape
 
 MAX_MULTIPLES = 2000

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import Floats, Integers, Mask
+from ..algebra.polynomial import Polynomial
+from ..arrays import Floats, Integers, Mask
 from .distance import BULK, EPSILON, distances_and_slopes, quantile, signed_distances, spread, thin
 from .pencil import Pencil, Spectrum
-from .polynomial import Polynomial
 
 MAX_ROWS = 4000
 # Standard errors that a coefficient may be away from the value that replaces it.

@@ -9,9 +9,9 @@ from math import gcd, lcm, sqrt
 
 import numpy as np
 
-from ..fitting import Fit
-from ..polynomial import Polynomial
-from ..surd import Surd
+from ..algebra.polynomial import Polynomial
+from ..algebra.surd import Surd
+from ..numerics.fitting import Fit
 
 _RADICANDS = (1, 2, 3, 5, 6, 7, 10, 11, 13, 14, 15, 17, 19, 21, 30)
 # Relative error * height is about the chance of a coincidence. It must be below this, divided by the root

@@ -5,11 +5,11 @@ Unlike coefficients, these can be compared whatever the columns' offsets and uni
 
 import numpy as np
 
-from .. import monomials
+from ..algebra import monomials
+from ..algebra.polynomial import Polynomial
 from ..arrays import Floats
-from ..distance import EPSILON, quantile
-from ..polynomial import Polynomial
-from ..vanishing import Evidence
+from ..numerics.distance import EPSILON, quantile
+from .evidence import Evidence
 
 
 def probes(evidence: Evidence, n_probes: int) -> tuple[Floats, Floats]:

@@ -9,7 +9,7 @@ from typing import Any
 
 import sympy
 
-from .errors import InputError
+from ..errors import InputError
 
 MAX_EXPONENT = 100
 MAX_LENGTH = 100_000

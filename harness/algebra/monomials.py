@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Floats, Integers
-from .errors import InputError
+from ..arrays import Floats, Integers
+from ..errors import InputError
 
 
 def count(n_variables: int, max_degree: int) -> int:

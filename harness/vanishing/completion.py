@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from . import monomials
-from .arrays import Floats, Integers
-from .distance import distances_and_slopes, quantile
-from .fitting import refit
-from .polynomial import Polynomial
-from .vanishing import ROUNDING_LEVEL, Evidence
+from ..algebra import monomials
+from ..algebra.polynomial import Polynomial
+from ..arrays import Floats, Integers
+from ..numerics.distance import distances_and_slopes, quantile
+from ..numerics.fitting import refit
+from .evidence import ROUNDING_LEVEL, Evidence
 
 _BLOCK = 4096
 _LEAST_SHARE = 0.05

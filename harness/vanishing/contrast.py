@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import Floats
-from .distance import BULK, EPSILON, quantile, signed_distances
-from .polynomial import Polynomial
+from ..algebra.polynomial import Polynomial
+from ..arrays import Floats
+from ..numerics.distance import BULK, EPSILON, quantile, signed_distances
 
 MAX_BULK = 0.25
 _CLEAR_CONTRAST = 25.0

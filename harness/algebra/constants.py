@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..polynomial import Polynomial
-from ..surd import Surd
+from .polynomial import Polynomial
+from .surd import Surd
 
 
 def nearest_surd(value: float, error: float) -> Surd | None:

@@ -4,11 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
-from . import monomials
-from .arrays import Floats, Integers, Mask
-from .distance import damping, quantile
-from .pencil import Pencil, Spectrum
-from .polynomial import Polynomial
+from ..algebra import monomials
+from ..algebra.polynomial import Polynomial
+from ..arrays import Floats, Integers, Mask
+from ..numerics.distance import damping, quantile
+from ..numerics.pencil import Pencil, Spectrum
 
 _MAX_QUERIES = 400
 _MAX_RIVAL_TERMS = 130

@@ -9,12 +9,12 @@ A small residual is not enough. A relation must also be
 import numpy as np
 from pandas.util import hash_array
 
-from . import monomials
-from .arrays import Floats, Mask
+from ..algebra import monomials
+from ..algebra.polynomial import Polynomial
+from ..arrays import Floats, Mask
+from ..numerics.distance import BULK, quantile, signed_distances, spread, thin
 from .contrast import MAX_BULK, Scrambles
-from .distance import BULK, quantile, signed_distances, spread, thin
 from .patterns import Patterns, centred_spectrum
-from .polynomial import Polynomial
 
 ROUNDING_LEVEL = 1e-9
 """Distances below this are the errors of arithmetic or of a solver, and may have any pattern."""

@@ -2,7 +2,7 @@
 
 import sympy
 
-from ..polynomial import Polynomial
+from .polynomial import Polynomial
 
 # Factoring over square roots takes SymPy seconds beyond this.
 _MAX_TERMS_WITH_ROOTS = 12

@@ -8,14 +8,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..arrays import Floats, Integers, Mask
+from ..errors import InputError
 from . import monomials, notation
-from .arrays import Floats, Integers, Mask
-from .errors import InputError
-from .points import default_names
 from .surd import Surd
 
 MAX_DEGREE = 100
 MAX_TERMS = 20_000
+
+
+def default_names(n_variables: int) -> tuple[str, ...]:
+    return tuple(f"x{index + 1}" for index in range(n_variables))
 
 
 class Polynomial:

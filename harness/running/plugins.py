@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pkgutil import resolve_name
 from typing import Any
 
-from .errors import InputError
+from ..errors import InputError
 
 
 def plugin_class(config: Mapping[str, Any]) -> Any:

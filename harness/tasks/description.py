@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from ..algebra.notation import symbol_text
+from ..algebra.notation import to_text as polynomial_text
 from ..arrays import Floats
-from ..notation import symbol_text
-from ..notation import to_text as polynomial_text
+from ..discovery.components import Component
+from ..discovery.export import exports, to_latex, to_text
+from ..discovery.geometry import Geometry
+from ..discovery.proof import Verdict
+from ..potentials.landscape import Landscape, Physics
 from ..scoring.judge import Finding
-from ..tasks.presentation import entry, percent
-from ..vanishing import Evidence
-from .components import Component
-from .export import exports, to_latex, to_text
-from .geometry import Geometry
-from .landscape import Landscape, Physics
-from .proof import Verdict
+from ..vanishing.evidence import Evidence
+from .presentation import entry, percent
 
 _MAX_SHOWN = 12
 _MAX_LINES = 24

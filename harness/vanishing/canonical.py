@@ -5,11 +5,11 @@ from functools import cache, partial
 
 import numpy as np
 
+from ..algebra.polynomial import Polynomial
 from ..arrays import Floats
-from ..distance import thin
-from ..fitting import MAX_ROWS, Fit
-from ..polynomial import Polynomial
-from ..vanishing import Evidence
+from ..numerics.distance import thin
+from ..numerics.fitting import MAX_ROWS, Fit
+from .evidence import Evidence
 from .exact import exact_form
 from .factors import vanishing_factors
 from .probing import probes, shape

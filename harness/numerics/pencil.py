@@ -10,8 +10,8 @@ from typing import cast
 
 import numpy as np
 
-from . import monomials
-from .arrays import Floats, Integers, Mask
+from ..algebra import monomials
+from ..arrays import Floats, Integers, Mask
 from .distance import EPSILON
 
 

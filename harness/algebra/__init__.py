@@ -1,0 +1,1 @@
+"""Polynomials and exact numbers, and their text."""

@@ -1,0 +1,1 @@
+"""Linear algebra on points. It measures, and decides nothing."""

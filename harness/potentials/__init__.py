@@ -1,0 +1,1 @@
+"""Potentials: their expression graphs, derivatives, and the descent to critical points."""

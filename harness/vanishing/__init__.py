@@ -1,0 +1,5 @@
+"""What measured points support, when nobody knows their variety."""
+
+from .evidence import Evidence
+
+__all__ = ["Evidence"]
