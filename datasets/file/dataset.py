@@ -13,6 +13,7 @@ import pandas as pd
 from harness.arrays import Floats
 from harness.contracts import Cloud
 from harness.errors import InputError, require_choice, require_integer, require_number
+from harness.numerics.rows import distinct_rows
 from harness.points import MIN_POINTS
 
 from ..equations import Formulas, named_formulas, parse_relation
@@ -153,9 +154,7 @@ class File:
 
 def _hold_out(points: pd.DataFrame, share: float, rng: np.random.Generator) -> tuple[np.ndarray, Floats]:
     """A mask of the rows to fit, and the held-out points. All copies of a point land on one side."""
-    groups, distinct = pd.factorize(
-        pd.util.hash_pandas_object(points + 0.0, index=False)
-    )  # -0.0 + 0.0 is 0.0
+    distinct, groups = distinct_rows(points.to_numpy(np.float64))
     if len(distinct) < MIN_POINTS + MIN_HELD_OUT:
         raise InputError(
             f"too few points: it has {len(distinct)} distinct rows, and at least "

@@ -1,7 +1,13 @@
-"""Guessing the exact value of a measured coordinate. Only a proof makes the guess a fact."""
+"""Recognising exact constants, only where chance could not have produced them.
+
+Any number is near some fraction. A candidate counts only if it lies within the number's error, and is so
+simple that a random number would rarely come that close to anything as simple.
+"""
 
 import math
+from collections.abc import Sequence
 from fractions import Fraction
+from math import gcd, lcm
 from typing import Any
 
 import numpy as np
@@ -9,23 +15,54 @@ import numpy as np
 from .polynomial import Polynomial
 from .surd import Surd
 
-
-def nearest_surd(value: float, error: float) -> Surd | None:
-    """A rational, or a rational times a square root, that is too simple to be this close by chance."""
-    error = max(error, 1e-13 * max(abs(value), 1))
-    for radicand in (1, 2, 3, 5, 6, 7, 10, 11, 13, 14, 15):
-        limit = max(1, int((1e-4 / error) ** 0.5 / radicand))
-        guess = Surd(Fraction(value / math.sqrt(radicand)).limit_denominator(limit), radicand)
-        if abs(float(guess) - value) <= error:
-            return guess
-    return None
+_RADICANDS = (1, 2, 3, 5, 6, 7, 10, 11, 13, 14, 15, 17, 19, 21, 30)
+# Relative error * height is about the chance of a coincidence. It must be below this, divided by the root
+# of the height (at most 100), so that complicated fractions have to earn their place.
+_COINCIDENCE = 0.03
 
 
-def coordinate_relation(variables: tuple[str, ...], column: int, value: float, error: float) -> Polynomial:
+def simplest_surd(value: float, error: float) -> Surd | None:
+    """The simplest p/q * sqrt(r) within the relative `error` of `value`, if it is simple for that error."""
+    max_height = max((_COINCIDENCE / error) ** (2 / 3), _COINCIDENCE / error / 100)
+    best = None
+    for radicand in _RADICANDS if 1 / (2 * max_height + 1) < abs(value) < 2 * max_height else ():
+        if radicand > max_height:
+            break
+        ratio = abs(value) / math.sqrt(radicand)
+        p, q = _simplest_fraction(ratio * (1 - error), ratio * (1 + error))
+        # Symmetric under inversion: sqrt(2) and sqrt(2)/2 both have height 4.
+        height = p * q * (2 * radicand // gcd(q, radicand) if radicand > 1 else 1)
+        if height <= max_height:
+            best, max_height = Surd(Fraction(p if value > 0 else -p, q), radicand), height - 1
+    return best
+
+
+def _simplest_fraction(low: float, high: float) -> tuple[int, int]:
+    """Between two positive numbers, from the part that their continued fractions share."""
+    if (whole := math.ceil(low)) <= high:
+        return whole, 1
+    p, q = _simplest_fraction(1 / (high - whole + 1), 1 / (low - whole + 1))
+    return (whole - 1) * p + q, p
+
+
+def whole_multiple(surds: Sequence[Surd]) -> list[Surd]:
+    """The multiple with the fewest roots, coprime whole factors and a positive leading term."""
+    radicands = [surd.radicand for surd in surds]
+    commonest = Surd(Fraction(1), max(radicands, key=radicands.count))
+    surds = [surd * commonest for surd in surds]
+    rationals = [surd.rational for surd in surds]
+    scale = Fraction(lcm(*(r.denominator for r in rationals)), gcd(*(r.numerator for r in rationals)))
+    return [surd * Surd(scale if rationals[0] > 0 else -scale) for surd in surds]
+
+
+def coordinate_relation(variables: Sequence[str], column: int, value: float, error: float) -> Polynomial:
     """The relation x - value, exact if the value is recognised."""
     exponents = np.zeros((2, len(variables)), np.int64)
     exponents[0, column] = 1
-    if (surd := nearest_surd(-value, error)) is None:
+    error = max(error, 1e-13 * abs(value))
+    if (
+        surd := simplest_surd(-value, error / abs(value)) if abs(value) > error else Surd(Fraction(0))
+    ) is None:
         return Polynomial(exponents, [1.0, -value], variables)
     return Polynomial(exponents, [Surd(Fraction(1)), surd], variables)
 

@@ -8,10 +8,12 @@ sin(x)**2 + cos(x)**2 - 1, which costs a proof but never gives a false one.
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import flint
 import sympy
+
+from . import monomials
 
 _SPARE_GENERATORS = 32
 
@@ -20,14 +22,22 @@ class Undecidable(ArithmeticError):
     """The expression is undefined, or needs more generators than there are."""
 
 
+class Rule(NamedTuple):
+    generator: int
+    order: int
+    equation: Any
+
+
 class Algebra:
-    def __init__(self, n_symbols: int) -> None:
+    def __init__(self, n_symbols: int, max_terms: float = math.inf) -> None:
+        self.max_terms = max_terms
+        self.radicand_denominators: list[Any] = []
         size = n_symbols + max(n_symbols, _SPARE_GENERATORS)
         self.ring = flint.fmpq_mpoly_ctx.get(("g", size), "lex")
         self.meanings: dict[int, Any] = {}
         """The SymPy expression that each generator in use stands for, by its index in the ring."""
         self._known: dict[Any, Exact] = {}
-        self._rules: list[tuple[int, int, Any]] = []
+        self.rules: list[Rule] = []
 
     def number(self, value: Fraction | int) -> "Exact":
         return Exact(self, self.ring.constant(flint.fmpq(value.numerator, value.denominator)))
@@ -42,11 +52,11 @@ class Algebra:
             self.meanings[index] = meaning
             self._known[meaning] = Exact(self, self.ring.gen(index))
             if order:
-                self._rules.insert(0, (index, order, self.ring.gen(index) ** order - power))
+                self.rules.insert(0, Rule(index, order, self.ring.gen(index) ** order - power))
         return self._known[meaning]
 
     def reduce(self, polynomial: Any) -> Any:
-        for index, order, rule in self._rules:
+        for index, order, rule in self.rules:
             if polynomial.degrees()[index] >= order:
                 polynomial = polynomial % rule
         return polynomial
@@ -77,7 +87,7 @@ class Algebra:
         gens = self.ring.gens()
         return [
             polynomial.compose(*gens[:index], -gens[index], *gens[index + 1 :])
-            for index, order, _ in self._rules
+            for index, order, _ in self.rules
             if order == 2 and self.meanings[index].is_number and polynomial.degrees()[index] > 0
         ]
 
@@ -97,6 +107,7 @@ class Algebra:
             )
         value = self.from_sympy(base)
         below = Exact(self, value.below)
+        self.radicand_denominators.append(value.below)
         meaning = base ** sympy.Rational(1, order) * below.to_sympy()
         return self.generator(meaning, order, value.above * value.below ** (order - 1)) / below
 
@@ -114,6 +125,8 @@ class Exact:
             (above, below), common = reduced, reduced[1]
         shared = (1 if common.is_constant() else above.gcd(common)) * below.leading_coefficient()
         self.algebra, self.above, self.below = algebra, above / shared, below / shared
+        if self.n_terms > algebra.max_terms:
+            raise Undecidable("it has too many terms")
 
     @property
     def is_zero(self) -> bool:
@@ -146,6 +159,8 @@ class Exact:
         return Exact(self.algebra, self.above * other.below, self.below * other.above)
 
     def __pow__(self, power: int) -> "Exact":
+        if monomials.count(max(self.n_terms - 2, 0), abs(power)) > self.algebra.max_terms**2:
+            raise Undecidable("it has too many terms")
         above, below = (self.above, self.below) if power >= 0 else (self.below, self.above)
         return Exact(self.algebra, above ** abs(power), below ** abs(power))
 

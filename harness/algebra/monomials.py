@@ -105,6 +105,11 @@ def positions(exponents: Integers, wanted: Integers) -> Integers:
     return np.where(table[found] == keys, found, -1)
 
 
+def distinct(exponents: Integers) -> Integers:
+    """Without repeats, in the order of their first appearance."""
+    return exponents[np.sort(np.unique(_as_keys(exponents), return_index=True)[1])]
+
+
 def neighbours(exponents: Integers, step: int) -> Integers:
     """Entry (j, v) is the row of monomial j times (step 1) or over (step -1) variable v, or -1."""
     shifts = step * np.eye(exponents.shape[1], dtype=np.int16)

@@ -1,8 +1,9 @@
 """The `Polynomial` type that regressors return and the judge scores."""
 
 from collections.abc import Sequence
+from copy import copy
 from fractions import Fraction
-from math import prod
+from math import comb, prod
 from typing import Any
 
 import numpy as np
@@ -129,6 +130,28 @@ class Polynomial:
 
     def with_coefficients(self, coefficients: ArrayLike | Sequence[Surd]) -> "Polynomial":
         return Polynomial(self.exponents, coefficients, self.variables)
+
+    def normalised(self) -> "Polynomial":
+        """The multiple whose coefficients form a unit vector."""
+        scaled = copy(self)
+        scaled.coefficients, scaled.surds = self.coefficients / np.abs(self.coefficients).max(), ()
+        scaled.coefficients /= np.linalg.norm(scaled.coefficients)
+        return scaled
+
+    def standardised(self, centre: Floats, units: Floats) -> "Polynomial":
+        """A multiple of the same function, as a polynomial in (x - centre) / units."""
+        logs = np.log(np.abs(self.coefficients)) + self.exponents @ np.log(units)
+        exponents, values = self.exponents, np.sign(self.coefficients) * np.exp(logs - logs.max())
+        for column in np.flatnonzero(self.used & (centre != 0)):
+            powers = exponents[:, column]
+            terms, kept = np.nonzero(np.arange(powers.max() + 1) <= powers[:, None])
+            if len(terms) > 10 * MAX_TERMS:
+                raise InputError("it has too many terms once it is centred on the points")
+            binomials = np.array(list(map(comb, powers[terms].tolist(), kept.tolist())), float)
+            values = values[terms] * binomials * (centre[column] / units[column]) ** (powers[terms] - kept)
+            exponents = exponents[terms]
+            exponents[:, column] = kept
+        return Polynomial(exponents, values, self.variables)
 
     def in_variables(self, variables: Sequence[str]) -> "Polynomial":
         """The same polynomial among more variables, or in another order."""

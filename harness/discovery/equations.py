@@ -14,9 +14,10 @@ from ..algebra.polynomial import Polynomial
 from ..arrays import Floats, Mask
 from ..contracts import Cloud
 from ..numerics.distance import quantile, signed_distances, spread
+from ..numerics.rows import constant_columns, split
 from ..scoring.judge import Judge
 from ..vanishing.canonical import reading_order
-from ..vanishing.evidence import BULK, Evidence, split
+from ..vanishing.evidence import BULK, Evidence
 from ..vanishing.ideal import ideal_recall, jacobian_rank
 
 Regress = Callable[[pd.DataFrame, int], list[Any] | None]
@@ -82,10 +83,10 @@ class Solver:
         """A column that varies by no more than `resolution` is a constant. `known` equations hold already."""
         centre = np.median(points, axis=0)
         scatter = quantile(abs(points - centre), 0.95)
-        constant = (scatter <= resolution + 1e-13 * abs(centre)) | (dimension == 0)
+        constant = constant_columns(points, 0.95, resolution) | (dimension == 0)
         units = np.where(constant, np.maximum(abs(centre), 1), known.units if known else spread(points))
         found = [
-            coordinate_relation(self.variables, column, centre[column], 3 * scatter[column])
+            coordinate_relation(self.variables, column, centre[column], max(3 * scatter[column], 1e-13))
             for column in np.flatnonzero(constant).tolist()
         ]
         evidence = Evidence(points, units)

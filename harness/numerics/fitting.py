@@ -7,7 +7,8 @@ import numpy as np
 
 from ..algebra.polynomial import Polynomial
 from ..arrays import Floats, Integers, Mask
-from .distance import BULK, EPSILON, distances_and_slopes, quantile, signed_distances, spread, thin
+from .distance import EPSILON, distances_and_slopes, quantile, signed_distances, spread, thin
+from .outliers import outlier_distance
 from .pencil import Pencil, Spectrum
 
 MAX_ROWS = 4000
@@ -115,7 +116,7 @@ def inlier_weights(polynomial: Polynomial, values: Floats, units: Floats) -> Flo
 
 def _trust(distances: Floats) -> Floats:
     sizes = np.abs(distances)
-    reach = 5 * max(float(quantile(sizes, BULK)), 1e-13)
+    reach = outlier_distance(sizes, 5, 5e-13)
     return 1 - np.minimum(sizes / reach, 1) ** 2 if np.isfinite(reach) else np.ones(len(sizes))
 
 

@@ -14,12 +14,13 @@ from multiprocessing import Pipe
 import psutil
 
 from ..errors import one_line
+from ..watchdog import GuardedProcess
 from .attempt import Attempt
 from .result import Status
 
 _BOOTSTRAP = (
     "import json, sys; sys.path[:] = json.loads(sys.argv[1]); "
-    "from harness.running.worker_main import serve; serve(*map(int, sys.argv[2:]))"
+    "from harness.running.worker_main import serve; serve(int(sys.argv[2]))"
 )
 _THREAD_VARIABLES = ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR", "JULIA")
 # Start-up is not part of a fit's time, but it may not hang for ever either.
@@ -37,18 +38,13 @@ class Worker:
 
     def __init__(self, threads: int) -> None:
         self.connection, far_end = Pipe()
-        lifeline, self._lifeline = os.pipe()
-        inherited = (far_end.fileno(), lifeline)
         budget = {f"{library}_NUM_THREADS": str(threads) for library in _THREAD_VARIABLES}
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _BOOTSTRAP, json.dumps(sys.path), *map(str, inherited)],
+        self._process = GuardedProcess(
+            [sys.executable, "-P", "-c", _BOOTSTRAP, json.dumps(sys.path), str(far_end.fileno())],
             env=os.environ | budget | {"PYTHONHASHSEED": "0"},
-            pass_fds=inherited,
-            stdin=subprocess.DEVNULL,
-            start_new_session=True,
+            pass_fds=[far_end.fileno()],
         )
         far_end.close()
-        os.close(lifeline)
         self._root = psutil.Process(self._process.pid)
         self._children: set[psutil.Process] = set()
         self._call = b""
@@ -98,11 +94,8 @@ class Worker:
         for child in self._children:
             with contextlib.suppress(psutil.Error):
                 child.kill()
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.wait()
+        self._process.kill_group()
         self.connection.close()
-        os.close(self._lifeline)
 
     def _receive(self) -> bool:
         kind, payload = self.connection.recv()

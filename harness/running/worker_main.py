@@ -6,7 +6,6 @@ import os
 import pickle
 import random
 import resource
-import signal
 import sys
 import threading
 import time
@@ -21,8 +20,7 @@ from ..errors import InputError, Unavailable, one_line
 from .plugins import build_plugin, plugin_class
 
 
-def serve(channel: int, lifeline: int) -> None:
-    _die_with_supervisor(channel, lifeline)
+def serve(channel: int) -> None:
     faulthandler.enable()
     with contextlib.suppress(OSError):
         # When memory runs out, Linux should kill this process and spare the sweep.
@@ -32,18 +30,6 @@ def serve(channel: int, lifeline: int) -> None:
     with contextlib.suppress(EOFError, ConnectionError):
         while True:
             session.serve_one()
-
-
-def _die_with_supervisor(channel: int, lifeline: int) -> None:
-    """Fork a guard that kills the process group when the supervisor is gone, even by SIGKILL.
-
-    A thread could not do this while compiled code holds the interpreter's lock.
-    """
-    if os.fork() == 0:
-        os.close(channel)
-        os.read(lifeline, 1)
-        os.killpg(0, signal.SIGKILL)
-    os.close(lifeline)
 
 
 class _Session:

@@ -7,12 +7,12 @@ A small residual is not enough. A relation must also be
 """
 
 import numpy as np
-from pandas.util import hash_array
 
 from ..algebra import monomials
 from ..algebra.polynomial import Polynomial
 from ..arrays import Floats, Mask
 from ..numerics.distance import BULK, quantile, signed_distances, spread, thin
+from ..numerics.outliers import outlier_distance
 from .contrast import MAX_BULK, Scrambles
 from .patterns import Patterns, centred_spectrum
 
@@ -20,23 +20,6 @@ ROUNDING_LEVEL = 1e-9
 """Distances below this are the errors of arithmetic or of a solver, and may have any pattern."""
 
 _MAX_ROWS = 2000
-
-
-def split(values: Floats, rng: np.random.Generator, max_fit_rows: int | None = None) -> tuple[Floats, Floats]:
-    """Shuffle the distinct rows, and return those to fit on and those to check on."""
-    # Equal rows share a hash, which is much quicker to sort than rows are.
-    keys = np.zeros(len(values), np.uint64)
-    for column in values.T:
-        keys = hash_array(keys ^ (column + 0.0).view(np.uint64))
-    _, first = np.unique(keys, return_index=True)
-    order = rng.permutation(first)
-    n_check = min(max(len(order) // 4, 3), _MAX_ROWS, len(order) // 2)
-    return values[order[n_check:][:max_fit_rows]], values[order[:n_check]]
-
-
-def outlier_distance(sizes: Floats) -> float:
-    """Beyond it, a point misses a zero set by far more than most of these distances do."""
-    return max(10 * float(quantile(sizes, BULK)), 1e-3)
 
 
 class Evidence:

@@ -11,9 +11,10 @@ from harness.arrays import Floats, Integers, Mask
 from harness.numerics.distance import quantile, thin
 from harness.numerics.fitting import inlier_weights, refit
 from harness.numerics.pencil import Pencil
+from harness.numerics.rows import constant_columns, split
 from harness.vanishing.canonical import tidy
 from harness.vanishing.completion import completed
-from harness.vanishing.evidence import ROUNDING_LEVEL, Evidence, split
+from harness.vanishing.evidence import ROUNDING_LEVEL, Evidence
 
 from .approximations import unexplained_noise
 
@@ -176,7 +177,7 @@ class Findings:
             distance = np.std(target - centred[:, earlier] @ weights) / np.linalg.norm([1, *weights])
             if distance > _MAX_DISTANCE:
                 # Outliers can hide a constant column from least squares.
-                if np.ptp(np.quantile(target, [0.1, 0.9])) > 0:
+                if not constant_columns(rows[:, [column]], 0.8)[0]:
                     continue
                 earlier = earlier[:0]
             # With fewer rows than columns, any column is a combination of the others.

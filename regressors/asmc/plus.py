@@ -12,6 +12,7 @@ from harness.algebra import monomials
 from harness.algebra.polynomial import Polynomial
 from harness.arrays import Floats, Integers
 from harness.errors import require_integer, require_positive
+from harness.numerics.outliers import least_leverage
 from harness.progress import progress_bar
 
 from . import engine, informed, resampling, schedules
@@ -20,7 +21,7 @@ from .findings import Findings
 from .limits import MAX_TERMS, read_within_limits
 from .span import Span, sparse_generators
 from .weighting import trajectory
-from .whitening import SMALL_BASIS, WEAK, PrincipalAxes, scrambled, trimmed
+from .whitening import SMALL_BASIS, WEAK, PrincipalAxes, balanced, scrambled
 
 MAX_MONOMIALS = 120_000
 _ROWS = 1024
@@ -160,7 +161,7 @@ class _Search:
         n_rows = max(_ROWS, 3 * len(basis)) if is_small else min(_ROWS, _MAX_CELLS // len(basis))
         rows = self.findings.fit_rows[self.rng.permutation(len(self.findings.fit_rows))[:n_rows]]
         if suspect_outliers and len(rows) > 2 * len(basis):
-            rows = trimmed(rows, basis)
+            rows = rows[least_leverage(balanced(rows, basis).T, 0.75, np.ones(len(rows), bool))]
         axes, shuffled = PrincipalAxes.on(rows, basis), PrincipalAxes.on(scrambled(rows, self.rng), basis)
         dtype = np.float64 if is_small else np.float32
         n_known = len(self.known)

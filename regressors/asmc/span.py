@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import qr, solve_triangular
 from scipy.sparse.csgraph import connected_components
 
 from harness import live
-from harness.algebra import monomials
 from harness.algebra.polynomial import Polynomial
 from harness.arrays import Floats, Integers, Mask
+from harness.numerics.echelon import random_echelon
+from harness.numerics.multiples import multiples
 
 from .findings import Findings
 
@@ -44,8 +44,12 @@ class Span:
         self._lone = sparse.csr_array((0, len(basis)))
         if not relations:
             return
-        rows, is_fresh = _multiples(relations, basis, findings.sizes)
-        leading = rows.indices[rows.indptr[:-1]]
+        found = multiples(
+            [each.standardised(0 * findings.sizes, findings.sizes) for each in relations], basis
+        )
+        rows = sparse.csr_array((found.values, (found.rows, found.columns)), (len(found.owners), len(basis)))
+        is_fresh = np.bincount(found.owners)[found.owners] == 1
+        leading = found.columns[np.unique(found.rows, return_index=True)[1]]
         labels = connected_components(abs(rows).T @ abs(rows), directed=False)[1]
         owners = labels[leading]
         n_rows, n_columns = np.bincount(owners, minlength=labels.max() + 1), np.bincount(labels)
@@ -58,9 +62,9 @@ class Span:
         for label in np.flatnonzero(reduced):
             columns, members = np.flatnonzero(labels == label), np.flatnonzero(owners == label)
             dense = rows[members][:, columns].toarray()
-            multiples = self._orthonormal(dense[~is_fresh[members]])
-            fresh = self._orthonormal(_beyond(dense[is_fresh[members]], multiples))
-            self.blocks.append(Block(columns, multiples, fresh))
+            lower = self._orthonormal(dense[~is_fresh[members]])
+            fresh = self._orthonormal(_beyond(dense[is_fresh[members]], lower))
+            self.blocks.append(Block(columns, lower, fresh))
 
     @property
     def rank(self) -> int:
@@ -115,14 +119,8 @@ class Span:
         return sorted(circuits.values(), key=np.count_nonzero)
 
     def _reduce(self, block: Block, rng: np.random.Generator) -> tuple[Integers, Floats]:
-        """Random pivots, and the rows that hold one pivot each."""
-        rows = np.vstack([block.multiples, block.fresh])
-        # Weights within this range shuffle the order, but never favour a column that is only noise.
-        weights = np.clip(30 * self.tolerance, 1e-3, 0.3) ** rng.random(rows.shape[1])
-        triangle, order = qr(rows * weights, mode="r", pivoting=True, check_finite=False)
-        reduced = np.empty(rows.shape)
-        reduced[:, order] = solve_triangular(triangle[:, : len(rows)], triangle, check_finite=False)
-        return order[: len(rows)], reduced / weights
+        weakest = float(np.clip(30 * self.tolerance, 1e-3, 0.3))
+        return random_echelon(np.vstack([block.multiples, block.fresh]), weakest, rng)
 
     def _orthonormal(self, rows: Floats) -> Floats:
         _, strengths, axes = np.linalg.svd(rows, full_matrices=False)
@@ -180,24 +178,6 @@ def sparse_generators(
                 rank = max(rank, wider)
         generators += chosen
     return generators
-
-
-def _multiples(
-    relations: Sequence[Polynomial], basis: Integers, sizes: Floats
-) -> tuple[sparse.csr_array, Mask]:
-    """A unit row for each multiple within the basis, leading term first, and which are of the top degree."""
-    degrees = basis.sum(axis=1)
-    products, values, lengths, is_fresh = [], [], [], []
-    for relation in relations:
-        shifts = basis[degrees <= degrees.max() - relation.degree]
-        logs = np.log(np.abs(relation.coefficients)) + relation.exponents @ np.log(sizes)
-        scaled = np.sign(relation.coefficients) * np.exp(logs - logs.max())
-        products.append((shifts[:, None] + relation.exponents).reshape(-1, basis.shape[1]))
-        values.append(np.tile(scaled / np.linalg.norm(scaled), len(shifts)))
-        lengths += [relation.n_terms] * len(shifts)
-        is_fresh += [len(shifts) == 1] * len(shifts)
-    layout = np.concatenate(values), monomials.positions(basis, np.vstack(products)), np.cumsum([0, *lengths])
-    return sparse.csr_array(layout, shape=(len(lengths), len(basis))), np.array(is_fresh)
 
 
 def _beyond(rows: Floats, orthonormal: Floats) -> Floats:

@@ -82,15 +82,5 @@ def scrambled(rows: Floats, rng: np.random.Generator) -> Floats:
     return rng.permuted(rows + blur * rng.standard_normal(rows.shape), axis=0)
 
 
-def trimmed(rows: Floats, basis: Integers) -> Floats:
-    """The three quarters of the rows with least leverage. Outliers have most: they alone break relations."""
-    for _ in range(4):
-        vectors = balanced(rows, basis)
-        gram = vectors @ vectors.T + 1e-11 * np.eye(len(basis))
-        leverage = _lengths((np.linalg.inv(np.linalg.cholesky(gram)) @ vectors).T)
-        rows = rows[leverage <= quantile(leverage, 0.93)]
-    return rows
-
-
 def _lengths(vectors: Floats) -> Floats:
     return np.sqrt(np.einsum("ij,ij->i", vectors, vectors)) + np.finfo(vectors.dtype).tiny ** 0.5

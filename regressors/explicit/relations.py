@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 
 from harness import live
+from harness.algebra.constants import coordinate_relation
 from harness.algebra.polynomial import Polynomial
 from harness.arrays import Floats
 from harness.numerics.distance import spread
 from harness.numerics.fitting import refit
+from harness.numerics.rows import constant_columns, split
 from harness.vanishing.canonical import tidy
-from harness.vanishing.evidence import Evidence, split
+from harness.vanishing.evidence import Evidence
 
 from .clearing import implicit_polynomials
 
@@ -33,12 +35,11 @@ class Relations:
         self.found: list[Polynomial] = []
         self._verdicts: dict[Polynomial, bool] = {}
 
-        constant = np.ptp(values, axis=0) <= 1e-14 * np.abs(values[0])
+        constant = constant_columns(values)
         self.varying: list[int] = np.flatnonzero(~constant).tolist()
         # A constant column is its own answer, and would only let formulas stand in for numbers.
-        linear = np.eye(len(names), dtype=np.int64)
         for column in np.flatnonzero(constant):
-            self._keep(Polynomial([linear[column], 0 * linear[column]], [1.0, -values[0, column]], names))
+            self._keep(coordinate_relation(names, int(column), values[0, column], 0.0))
         self.evidence = Evidence(check_rows if len(check_rows) else values)
 
     def sample(self, n_rows: int, rng: np.random.Generator) -> Floats:

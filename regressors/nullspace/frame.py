@@ -10,6 +10,7 @@ from harness.algebra import monomials
 from harness.algebra.polynomial import Polynomial
 from harness.arrays import Floats, Integers
 from harness.numerics.distance import damping, quantile
+from harness.numerics.multiples import multiples
 from harness.numerics.pencil import Pencil, triangular
 
 
@@ -45,10 +46,11 @@ class Frame:
 
     def split_by(self, relations: Sequence[Polynomial], tolerance: float) -> tuple[Floats, Floats]:
         """Orthonormal columns that span the multiples of `relations`, and columns that span the rest."""
-        blocks = [self._multiples(relation) for relation in relations]
-        if not blocks:
+        if not relations:
             return np.zeros((len(self.exponents), 0)), np.eye(len(self.exponents))
-        stacked = np.hstack(blocks)
+        found = multiples([each.standardised(self.centre, self.units) for each in relations], self.exponents)
+        stacked = np.zeros((len(self.exponents), len(found.owners)))
+        stacked[found.columns, found.rows] = found.values
         basis, singular, _ = np.linalg.svd(stacked, full_matrices=stacked.shape[1] < len(stacked))
         rank = int((singular > tolerance).sum())
         return basis[:, :rank], basis[:, rank:]
@@ -82,12 +84,3 @@ class Frame:
             table = binomials * slope ** powers[:, None] * offset ** (powers - powers[:, None]).clip(0)
             matrix *= table[column][:, column]
         return matrix
-
-    def _multiples(self, relation: Polynomial) -> Floats:
-        n_variables = len(self.variables)
-        own = self.exponents[: monomials.count(n_variables, relation.degree)]
-        factors = self.exponents[: monomials.count(n_variables, self.degree - relation.degree)]
-        block = np.zeros((len(self.exponents), len(factors)))
-        rows = monomials.positions(self.exponents, own[:, None] + factors)
-        block[rows, np.arange(len(factors))] = self.vector(relation)[: len(own), None]
-        return block

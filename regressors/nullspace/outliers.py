@@ -4,7 +4,8 @@ import numpy as np
 
 from harness.algebra.polynomial import Polynomial
 from harness.arrays import Floats, Mask
-from harness.numerics.distance import BULK, quantile, signed_distances
+from harness.numerics.distance import signed_distances
+from harness.numerics.outliers import least_leverage, outlier_distance
 from harness.vanishing.evidence import ROUNDING_LEVEL, Evidence
 
 from .frame import Frame
@@ -14,7 +15,7 @@ _CORE_SHARE = 0.8
 
 
 def within_noise(misses: Floats) -> Mask:
-    return misses <= max(3 * float(quantile(misses, BULK)), ROUNDING_LEVEL)
+    return misses <= outlier_distance(misses, 3, ROUNDING_LEVEL)
 
 
 def inliers(frame: Frame, rest: Floats, values: Floats) -> Mask:
@@ -24,7 +25,11 @@ def inliers(frame: Frame, rest: Floats, values: Floats) -> Mask:
         return everything
     features = frame.features(values)
     rows, units = frame.standardise(values), np.ones(values.shape[1])
-    spectrum = frame.pencil(features[_core(features @ rest, np.abs(rows).max(axis=1))]).times(rest).spectrum()
+    # Wild values all point the same way, and would hide each other.
+    near = (reach := np.abs(rows).max(axis=1)) <= outlier_distance(reach, 1, 6)
+    spectrum = (
+        frame.pencil(features[least_leverage(features @ rest, _CORE_SHARE, near)]).times(rest).spectrum()
+    )
     evidence = Evidence(rows, units)
 
     def mixtures(size: int) -> list[Polynomial]:
@@ -40,19 +45,3 @@ def inliers(frame: Frame, rest: Floats, values: Floats) -> Mask:
         return everything
     misses = [np.abs(signed_distances(relation, rows, units)) for relation in mixtures(size or 1)]
     return np.all([within_noise(each) for each in misses], axis=0)
-
-
-def _core(features: Floats, reach: Floats) -> Mask:
-    """The rows of least leverage. Only outliers give a relation any value, so theirs is the highest."""
-    features = features / np.linalg.norm(features, axis=1, keepdims=True)
-    # Wild values all point the same way, and would hide each other.
-    core = near = reach <= max(6, float(quantile(reach, BULK)))
-    for _ in range(10):
-        gram = features[core].T @ features[core]
-        gram[np.diag_indices_from(gram)] += 1e-13 * np.trace(gram)
-        whitened = features @ np.linalg.inv(np.linalg.cholesky(gram)).T
-        leverage = np.where(near, np.einsum("ij,ij->i", whitened, whitened), np.inf)
-        previous, core = core, leverage <= quantile(leverage, _CORE_SHARE)
-        if np.mean(previous != core) < 0.005:
-            break
-    return core

@@ -2,14 +2,13 @@
 
 import json
 import os
-import signal
-import subprocess
 import tempfile
 from collections.abc import Mapping
-from contextlib import suppress
 from multiprocessing import Pipe
 from pathlib import Path
 from typing import Any
+
+from harness.watchdog import GuardedProcess
 
 from . import worker
 from .environment import Environment
@@ -37,23 +36,13 @@ class Process:
             "OPENBLAS_NUM_THREADS": "1",
         }
         with theirs:
-            self._worker = subprocess.Popen(
+            self._worker = GuardedProcess(
                 environment.script_command(Path(worker.__file__)),
                 env=variables,
-                stdin=subprocess.DEVNULL,
                 stdout=self._log,
                 stderr=self._log,
                 pass_fds=[theirs.fileno()],
-                process_group=0,
             )
-        # The worker cannot watch for our death while Julia searches. This shell sees its input end.
-        self._watchdog = subprocess.Popen(
-            ["/bin/sh", "-c", "read line; kill -KILL 0"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            process_group=self._worker.pid,
-        )
 
     @property
     def alive(self) -> bool:
@@ -82,10 +71,7 @@ class Process:
     def stop(self) -> None:
         if self._owner != os.getpid() or self._connection.closed:
             return
-        with suppress(ProcessLookupError):
-            os.killpg(self._worker.pid, signal.SIGKILL)
-        self._worker.wait()
-        self._watchdog.communicate()
+        self._worker.kill_group()
         self._connection.close()
         self._log.close()
 
