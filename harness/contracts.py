@@ -1,7 +1,7 @@
 """What the core asks of datasets and regressors."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
@@ -48,6 +48,7 @@ class Cloud:
     noise: float = 0.0
     """The standard deviation of the noise added to `points`, where `clean`."""
     targets: Mapping[str, Polynomial] = field(default_factory=dict)
+    """Known relations. Formulas and SymPy expressions are converted."""
     dimension: int | None = None
     metrics: Mapping[str, float] = field(default_factory=dict)
     """Figures about the sampling, such as the number of dropped points."""
@@ -61,6 +62,9 @@ class Cloud:
         object.__setattr__(self, "held_out", read_points(self.held_out, min_points=1)[0])
         if self.held_out.shape[1] != len(names):
             raise InputError(f"held_out has {self.held_out.shape[1]} columns, and points has {len(names)}")
+        object.__setattr__(
+            self, "targets", {str(name): _as_target(each, names) for name, each in self.targets.items()}
+        )
 
     @property
     def variables(self) -> tuple[str, ...]:
@@ -75,6 +79,22 @@ class Cloud:
         for values in (self.points, self.held_out):
             content.update(np.ascontiguousarray(values, dtype=np.float64).data)
         return content.hexdigest()[:16]
+
+
+def _as_target(given: Any, variables: Sequence[str]) -> Polynomial:
+    target = (
+        given
+        if isinstance(given, Polynomial)
+        else (Polynomial.parse if isinstance(given, str) else Polynomial.from_sympy)(given, variables)
+    )
+    if target.degree == 0:
+        raise InputError(f"the target {str(given)[:80]!r} is constant, so it states no relation")
+    is_named = set(target.variables) <= set(variables)
+    return (
+        target.in_variables(variables)
+        if is_named
+        else Polynomial(target.exponents, target.surds or target.coefficients, variables)
+    )
 
 
 class Dataset(Protocol):

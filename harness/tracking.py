@@ -83,6 +83,7 @@ class Store:
         """Store a job that has ended, and return the id of its run."""
         entities, job, now = load_mlflow().entities, record["job"], int(1000 * time.time())
         tags = {f"harness.{key}": job[key] for key in ("task", "problem", "method", "digest", "fingerprint")}
+        tags |= {"harness.format": str(record["format"])}
         tags |= {"harness.status": record["status"], "mlflow.source.name": "python -m harness"}
         tags |= {f"version.{name}": version for name, version in job["versions"].items()}
         tags["mlflow.note.content"] = _as_code_block(record.get("message", "") + "\n" + record["summary"])

@@ -20,11 +20,28 @@ from harness.tracking import Store, load_mlflow
 REFERENCE_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
+def lacking(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def first_release(tmp_path_factory):
+    """The files of 0.1.0, which wrote format 1."""
+    folder = tmp_path_factory.mktemp("release")
+    archive = subprocess.run(
+        ["git", "archive", "fe62440"], cwd=Path(__file__).parents[1], capture_output=True
+    )
+    if archive.returncode:
+        lacking("this checkout has no git history")
+    subprocess.run(["tar", "-x"], cwd=folder, input=archive.stdout, check=True)
+    return folder
+
+
 @pytest.fixture(scope="session")
 def reference_file():
     def find(name):
         if not (REFERENCE_DATA / name).exists():
-            pytest.skip(f"the reference file {name} is not beside this checkout")
+            lacking(f"the reference file {name} is not beside this checkout")
         return REFERENCE_DATA / name
 
     return find

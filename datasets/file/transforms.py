@@ -1,8 +1,6 @@
 """Formulas of columns, computed by walking their SymPy tree. No code is generated."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import reduce
-from typing import Any
 
 import numpy as np
 
@@ -10,9 +8,6 @@ from harness.arrays import Floats
 from harness.errors import InputError
 
 Transforms = str | Sequence[str] | Mapping[str, str]
-
-# SymPy rewrites some calls, such as tan(x + pi/2), into functions that NumPy lacks.
-_RECIPROCALS = {"cot": np.tan, "coth": np.tanh}
 
 
 def named_transforms(transform: Transforms | None) -> dict[str, str]:
@@ -34,7 +29,7 @@ def named_transforms(transform: Transforms | None) -> dict[str, str]:
 
 def compute(name: str, text: str, names: Sequence[str], column: Callable[[str], Floats]) -> Floats:
     """The values of a formula in `names`. A bare function, such as `exp`, applies to the column `name`."""
-    from harness.algebra.formula import parse_formula  # It imports SymPy.
+    from harness.algebra.formula import evaluate, parse_formula  # It imports SymPy.
 
     if text.isidentifier() and text not in names and name in names:
         text = f"{text}(Symbol({name!r}))"
@@ -42,20 +37,4 @@ def compute(name: str, text: str, names: Sequence[str], column: Callable[[str], 
     if not expression.free_symbols:
         raise InputError(f"dataset.transform makes {name} constant: use a column in its formula")
     with np.errstate(all="ignore"):
-        return _evaluate(expression, column)
-
-
-def _evaluate(node: Any, column: Callable[[str], Floats]) -> Any:
-    if node.is_Symbol:
-        return column(node.name)
-    if node.is_number:
-        return float(node) if node.is_extended_real else np.nan
-    arguments = [_evaluate(argument, column) for argument in node.args]
-    if node.is_Add or node.is_Mul or node.is_Pow:
-        return reduce(np.add if node.is_Add else np.multiply if node.is_Mul else np.power, arguments)
-    function = node.func.__name__.lower()
-    return (
-        1 / _RECIPROCALS[function](*arguments)
-        if function in _RECIPROCALS
-        else getattr(np, function)(*arguments)
-    )
+        return evaluate(expression, column)

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from harness.algebra.polynomial import Polynomial
 from harness.arrays import Floats
 from harness.contracts import Cloud
 from harness.errors import InputError, require_choice, require_integer, require_number
@@ -86,7 +85,7 @@ class Variety:
             held_out=self._draw(model, N_HELD_OUT, for_held_out),
             clean=True,
             noise=self.noise,
-            targets={name: _widen(target, columns) for name, target in model.targets.items()},
+            targets=model.targets,
             dimension=None if model.dimension is None else model.dimension + self.irrelevant,
         )
 
@@ -129,8 +128,3 @@ def _refuse(settings: dict[str, Any], needs: str) -> None:
     for key, value in settings.items():
         if value is not None:
             raise InputError(f"dataset.{key} applies only with {needs}")
-
-
-def _widen(target: Polynomial, columns: Sequence[str]) -> Polynomial:
-    exponents = np.pad(target.exponents, [(0, 0), (0, len(columns) - len(target.variables))])
-    return Polynomial(exponents, target.surds or target.coefficients, columns)

@@ -5,10 +5,13 @@ import keyword
 import operator
 import re
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import Any
 
+import numpy as np
 import sympy
 
+from ..arrays import Floats
 from ..errors import InputError
 
 MAX_EXPONENT = 100
@@ -24,6 +27,8 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.UAdd: operator.pos,
     ast.USub: operator.neg,
 }
+# SymPy rewrites some calls, such as tan(x + pi/2), into functions that NumPy lacks.
+_RECIPROCALS = {"cot": np.tan, "coth": np.tanh}
 _QUOTED_SYMBOL = r"""Symbol\((?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")\)"""
 
 
@@ -51,6 +56,23 @@ def parse_formula(text: str, variables: Sequence[str] | None = None) -> Any:
     except ValueError as error:
         reason = str(error)
     raise InputError(f"cannot read the formula {text[:80]!r}: {reason}")
+
+
+def evaluate(node: Any, column: Callable[[str], Floats]) -> Any:
+    """The values of an expression, given those of each symbol by its name."""
+    if node.is_Symbol:
+        return column(node.name)
+    if node.is_number:
+        return float(node) if node.is_extended_real else np.nan
+    arguments = [evaluate(argument, column) for argument in node.args]
+    if node.is_Add or node.is_Mul or node.is_Pow:
+        return reduce(np.add if node.is_Add else np.multiply if node.is_Mul else np.power, arguments)
+    function = node.func.__name__.lower()
+    return (
+        1 / _RECIPROCALS[function](*arguments)
+        if function in _RECIPROCALS
+        else getattr(np, function)(*arguments)
+    )
 
 
 def _mask_names(text: str, variables: Sequence[str] | None) -> tuple[str, dict[str, Any]]:

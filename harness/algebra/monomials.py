@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ..arrays import Floats, Integers, Mask
 from ..errors import InputError
 
 
@@ -36,6 +36,14 @@ def basis(n_variables: int, max_degree: int) -> Integers:
         np.add.at(block, (np.arange(len(factors))[:, None], factors), 1)
         blocks.append(block)
     return np.concatenate(blocks)
+
+
+def basis_in(used: Mask, max_degree: int) -> Integers:
+    """The same in only some of the variables."""
+    exponents = np.zeros((count(int(used.sum()), max_degree), len(used)), np.int64)
+    if used.any():
+        exponents[:, used] = basis(int(used.sum()), max_degree)
+    return exponents
 
 
 def evaluate(points: Floats, exponents: Integers) -> Floats:

@@ -76,13 +76,17 @@ class Polynomial:
             raise InputError(f"a polynomial may have degree {MAX_DEGREE} and {MAX_TERMS:,} terms at most")
         # Symbols with assumptions differ from plain ones of the same name.
         plain = expression.xreplace({symbol: symbols[str(symbol)] for symbol in expression.free_symbols})
+        used = sorted(plain.free_symbols, key=str) or [symbols[variables[0]]]
         try:
-            terms = sympy.Poly(plain, *symbols.values()).terms()
+            terms = sympy.Poly(plain, *used).terms()
             values = [float(coefficient) for _, coefficient in terms]
         except (sympy.polys.polyerrors.BasePolynomialError, TypeError):
             raise InputError(f"{str(expression)[:80]} is not a real polynomial") from None
         surds = [surd for _, coefficient in terms if (surd := _as_surd(coefficient))]
-        return cls([powers for powers, _ in terms], surds if len(surds) == len(terms) else values, variables)
+        coefficients = surds if len(surds) == len(terms) else values
+        return cls([powers for powers, _ in terms], coefficients, list(map(str, used))).in_variables(
+            variables
+        )
 
     @classmethod
     def parse(cls, text: str, variables: Sequence[str]) -> "Polynomial":
@@ -130,6 +134,9 @@ class Polynomial:
 
     def with_coefficients(self, coefficients: ArrayLike | Sequence[Surd]) -> "Polynomial":
         return Polynomial(self.exponents, coefficients, self.variables)
+
+    def monic(self) -> "Polynomial":
+        return self.with_coefficients(self.coefficients / self.coefficients[0])
 
     def normalised(self) -> "Polynomial":
         """The multiple whose coefficients form a unit vector."""
@@ -193,6 +200,10 @@ class Polynomial:
         if values.ndim not in (1, 2) or values.shape[-1] != len(self.variables):
             raise InputError(f"expected points with {len(self.variables)} columns, not shape {values.shape}")
         return values
+
+
+def reading_order(polynomial: Polynomial) -> tuple[object, ...]:
+    return polynomial.degree, polynomial.n_terms, (-polynomial.exponents).tolist()
 
 
 def _expanded_size(expression: Any) -> tuple[int, int]:

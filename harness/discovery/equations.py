@@ -10,15 +10,13 @@ import pandas as pd
 
 from ..algebra import monomials
 from ..algebra.constants import coordinate_relation
-from ..algebra.polynomial import Polynomial
+from ..algebra.polynomial import Polynomial, reading_order
 from ..arrays import Floats, Mask
 from ..contracts import Cloud
-from ..numerics.distance import quantile, signed_distances, spread
+from ..numerics.distance import BULK, box, jacobian_rank, quantile, signed_distances, spread, typical_distance
+from ..numerics.multiples import Member, irredundant
 from ..numerics.rows import constant_columns, split
 from ..scoring.judge import Judge
-from ..vanishing.canonical import reading_order
-from ..vanishing.evidence import BULK, Evidence
-from ..vanishing.ideal import ideal_recall, jacobian_rank
 
 Regress = Callable[[pd.DataFrame, int], list[Any] | None]
 """A regressor's answers on these points up to this degree, or None if it can go no higher."""
@@ -89,11 +87,10 @@ class Solver:
             coordinate_relation(self.variables, column, centre[column], max(3 * scatter[column], 1e-13))
             for column in np.flatnonzero(constant).tolist()
         ]
-        evidence = Evidence(points, units)
         if known:
-            found = generators([*found, *known.polynomials], evidence)
+            found = generators([*found, *known.polynomials], points, units)
         free, searched = _unsolved(found, units), known.degree_searched if known else 0
-        rank = jacobian_rank(found, evidence) if known else len(found)
+        rank = _rank(found, points, units) if known else len(found)
         fit_rows, check_rows = split(np.ascontiguousarray(points), rng)
         for degree in range(1, self.max_degree + 1):
             size = monomials.count(int(free.sum()), degree)
@@ -106,22 +103,36 @@ class Solver:
             if (answers := self.regress(frame, degree)) is None:
                 break
             valid = Judge(Cloud("patch", frame, check_rows[:, free])).assess(answers).polynomials
-            found = generators([*found, *(each.in_variables(self.variables) for each in valid)], evidence)
+            found = generators(
+                [*found, *(each.in_variables(self.variables) for each in valid)], points, units
+            )
             free = _unsolved(found, units)
-            rank, searched = jacobian_rank(found, evidence), max(degree, searched)
+            rank, searched = _rank(found, points, units), max(degree, searched)
         dimension = min(dimension, len(self.variables) - rank)
         return Equations(found, points, units, dimension, rank == len(self.variables) - dimension, searched)
 
 
-def generators(polynomials: Sequence[Polynomial], evidence: Evidence) -> list[Polynomial]:
+def generators(polynomials: Sequence[Polynomial], points: Floats, units: Floats) -> list[Polynomial]:
     """The simplest first, without those that are combinations of multiples of simpler ones."""
-    kept: list[Polynomial] = []
-    for polynomial in sorted(
-        dict.fromkeys(polynomials), key=lambda p: (p.degree, not p.exact, reading_order(p))
-    ):
-        if not ideal_recall(kept, [polynomial], evidence, 0) >= 1:
-            kept.append(polynomial)
-    return kept
+    ordered = sorted(dict.fromkeys(polynomials), key=lambda p: (p.degree, not p.exact, reading_order(p)))
+    centre, reach = box(points)
+    members = [
+        Member(
+            each.standardised(centre, np.maximum(reach, units)),
+            1e-9 if each.exact else _error([each], points, units) / 6,
+        )
+        for each in ordered
+    ]
+    return [ordered[index] for index in irredundant(members)]
+
+
+def _rank(polynomials: Sequence[Polynomial], points: Floats, units: Floats) -> int:
+    return jacobian_rank(polynomials, points, units, _error(polynomials, points, units))
+
+
+def _error(polynomials: Sequence[Polynomial], points: Floats, units: Floats) -> float:
+    distance = max((typical_distance(each, points[:2000], units) for each in polynomials), default=0.0)
+    return float(np.clip(10 * distance, 1e-6, 0.1))
 
 
 def _unsolved(polynomials: Sequence[Polynomial], units: Floats) -> Mask:

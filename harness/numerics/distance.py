@@ -1,5 +1,7 @@
 """How far points lie from a polynomial's zero set: |p| / |grad p|, which scaling p cannot shrink."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..algebra.polynomial import Polynomial
@@ -21,6 +23,14 @@ def spread(values: Floats) -> Floats:
     for width in (whole, wide, np.minimum(wide, 30 * narrow)):
         units = np.where(width > 1e-13 * np.abs(ordered[3]), width / 3.3, units)
     return units
+
+
+def box(values: Floats) -> tuple[Floats, Floats]:
+    """A centre and units that bring most points into [-1, 1]. Columns near zero stay there, and so sparse."""
+    centre = quantile(values, 0.5)
+    centre = np.where(np.abs(centre) > 4 * spread(values), centre, 0.0)
+    reach = quantile(np.abs(values - centre), 0.98)
+    return centre, np.where(reach > 1e-7 * spread(values), reach, spread(values))
 
 
 def quantile(values: Floats, share: float) -> Floats:
@@ -45,6 +55,22 @@ def distances_and_slopes(polynomial: Polynomial, values: Floats, units: Floats) 
 
 def signed_distances(polynomial: Polynomial, values: Floats, units: Floats) -> Floats:
     return distances_and_slopes(polynomial, values, units)[0]
+
+
+def typical_distance(polynomial: Polynomial, values: Floats, units: Floats) -> float:
+    """That within which 68% of the points lie, as they do within one standard deviation."""
+    return float(quantile(np.abs(signed_distances(polynomial, values, units)), 0.68))
+
+
+def jacobian_rank(polynomials: Sequence[Polynomial], values: Floats, units: Floats, tolerance: float) -> int:
+    """The rank at a typical point, which is the codimension that the polynomials cut out."""
+    if not polynomials:
+        return 0
+    points = thin(values, 101)
+    jacobians = np.stack([each.gradient(points) * units for each in polynomials], axis=1)
+    jacobians /= quantile(np.linalg.norm(jacobians, axis=2), 0.75)[:, None] + 1e-100
+    singular = np.linalg.svd(jacobians, compute_uv=False)
+    return int(np.median((singular > tolerance * singular[:, :1]).sum(axis=1)))
 
 
 def damping(rows: Floats, degree: int) -> Floats:

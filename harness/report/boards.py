@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from math import inf
 from typing import Any
 
+from ..running.result import FORMAT
 from .identity import Dataset, Method, Record
 from .statistics import Estimate, Sample, distribution, estimate, median
 from .study import Study, Trial
@@ -20,10 +21,12 @@ def _ideal_recall(fit: Trial) -> float | None:
 
 
 def is_solved(fit: Trial) -> bool:
-    """Finished with the whole ideal. Where there is no relation, that means with no answer at all."""
+    """Format 1 stored no such score, and did not count false answers against it."""
     scores = fit.scores
     if fit.status != "ok":
         return False
+    if "solved" in scores:
+        return scores["solved"] == 1
     if "hit_rate" in scores:
         return scores["hit_rate"] == 1 or scores.get("ideal_recall") == 1
     return scores.get("ideal_recall") == 1 and not (scores.get("n_found") or scores.get("n_rejected"))
@@ -32,9 +35,15 @@ def is_solved(fit: Trial) -> bool:
 @dataclass(frozen=True)
 class Standing:
     method: Method
+    solved: Estimate | None
     hit_rate: Estimate | None
     cells: dict[str, Cell]
     solved_by_time: list[tuple[float, float]]
+
+    @property
+    def order(self) -> list[float]:
+        """Hits alone can be had by returning everything, so they only break ties."""
+        return [-each.mean if each else inf for each in (self.solved, self.hit_rate)]
 
 
 @dataclass(frozen=True)
@@ -47,7 +56,12 @@ class Board:
     @property
     def title(self) -> str:
         labels = [dataset.label for dataset in self.datasets]
-        return "; ".join(labels) if len(labels) <= 2 else f"{len(labels)} datasets"
+        many = f"{len(labels)} datasets" + " (format=1)" * self.outdated
+        return "; ".join(labels) if len(labels) <= 2 else many
+
+    @property
+    def outdated(self) -> bool:
+        return self.datasets[0].outdated
 
     @property
     def mixes_budgets(self) -> bool:
@@ -59,25 +73,33 @@ class Board:
             for standing in self.standings
         ]
         rows += [
-            {"method": text(method.label), "hit rate": Cell("unavailable", style="note")}
+            {"method": text(method.label), "solved": Cell("unavailable", style="note")}
             for method in self.unavailable
         ]
         return Table.from_rows(name, rows, first=("rank", "method"))
 
     def _rank(self, standing: Standing) -> int | None:
         """One more than the number of methods whose whole interval lies above its own."""
-        rates = [other.hit_rate for other in self.standings if other.hit_rate]
-        own = standing.hit_rate
+        rates = [other.solved for other in self.standings if other.solved]
+        own = standing.solved
         return 1 + sum(other.low > own.high for other in rates) if own and len(rates) > 1 else None
 
 
 def boards(study: Study) -> list[Board]:
-    """One for each set of datasets that a method ran, and one for those that all ran."""
+    """One for each set of datasets that a method ran, and one for those that all ran. Formats never mix."""
+    return [
+        board
+        for outdated in (False, True)
+        for board in _boards(study, [dataset for dataset in study.datasets if dataset.outdated == outdated])
+    ]
+
+
+def _boards(study: Study, scored_alike: Sequence[Dataset]) -> list[Board]:
     ran = {
-        method: frozenset(dataset for dataset in study.datasets if (dataset, method) in study.cells)
+        method: frozenset(dataset for dataset in scored_alike if (dataset, method) in study.cells)
         for method in study.methods
     }
-    coverages = [datasets for datasets in ran.values() if datasets] or [frozenset(study.datasets)]
+    coverages = [datasets for datasets in ran.values() if datasets] or [frozenset(scored_alike)]
     # Without targets there is no hit rate, but a cloud without relations can still be solved.
     known = {dataset for dataset in study.datasets if study.targets[dataset]}
     known |= {dataset for record, dataset, _ in study.runs if "ideal_recall" in record["metrics"]}
@@ -85,7 +107,7 @@ def boards(study: Study) -> list[Board]:
     for chosen in dict.fromkeys([*coverages, frozenset.intersection(*coverages)]):
         datasets = [dataset for dataset in study.datasets if dataset in chosen]
         standings = [_standing(study, method, datasets, known) for method in ran if chosen <= ran[method]]
-        standings.sort(key=lambda standing: -standing.hit_rate.mean if standing.hit_rate else inf)
+        standings.sort(key=lambda standing: standing.order)
         declined = [
             method
             for method in ran
@@ -101,11 +123,11 @@ def _standing(study: Study, method: Method, datasets: Sequence[Dataset], known: 
     with_targets = study.samples((dataset for dataset in datasets if study.targets[dataset]), method)
     solvable = study.samples((dataset for dataset in datasets if dataset in known), method)
     statuses = study.statuses(datasets, method)
-    hits = estimate(with_targets, hit_rate)
+    solved, hits = estimate(solvable, is_solved), estimate(with_targets, hit_rate)
     cells = {
-        "hit rate": rate(hits, style="bar"),
+        "solved": rate(solved, style="bar"),
+        "hit rate": rate(hits),
         "ideal recall": rate(estimate(with_targets, _ideal_recall)),
-        "solved": rate(estimate(solvable, is_solved)),
         "precision": rate(estimate(every, lambda fit: fit.scores.get("precision"))),
         "median fit": median_duration(every),
         "fits": text(len(every)),
@@ -114,7 +136,11 @@ def _standing(study: Study, method: Method, datasets: Sequence[Dataset], known: 
         "budget": text(method.budget),
     }
     return Standing(
-        method, hits, cells, distribution(solvable, lambda fit: fit.seconds if is_solved(fit) else inf)
+        method,
+        solved,
+        hits,
+        cells,
+        distribution(solvable, lambda fit: fit.seconds if is_solved(fit) else inf),
     )
 
 
@@ -137,6 +163,6 @@ def leaderboard(records: Iterable[Record], formatted: bool = False) -> list[dict
     rows = []
     for number, board in enumerate(boards(benchmark_study(records)), 1):
         table = board.table("")
-        place = {"board": number, "datasets": len(board.datasets)}
+        place = {"board": number, "format": 1 if board.outdated else FORMAT, "datasets": len(board.datasets)}
         rows += [place | row for row in (table.texts() if formatted else table.values())]
     return rows

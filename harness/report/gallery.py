@@ -36,19 +36,18 @@ def gallery(studies: Iterable[Study]) -> list[Shelf]:
         for (dataset, method), samples in study.cells.items():
             for record in {id(sample.item.record): sample.item.record for sample in samples}.values():
                 hit = set()
+                problem = dataset.problem + " (format=1)" * dataset.outdated
                 for entry in record.get("polynomials", ()):
                     expression, exact, targets = entry["expression"], entry["exact"], entry.get("targets", [])
                     hit.update(targets)
                     key = expression if exact else (re.sub(r"\d+\.\d+(e.\d+)?\*?", "", expression), *targets)
-                    relation = found[dataset.problem].setdefault(key, Relation(expression, exact, ""))
+                    relation = found[problem].setdefault(key, Relation(expression, exact, ""))
                     relation.targets = relation.targets or ", ".join(targets)
                     relation.methods[method.label] = None
                     if entry["residual"] < relation.residual:
                         relation.expression, relation.residual = expression, entry["residual"]
                 for target in record.get("targets", {}).items():
-                    missed[dataset.problem][target] = (
-                        missed[dataset.problem].get(target, True) and target[0] not in hit
-                    )
+                    missed[problem][target] = missed[problem].get(target, True) and target[0] not in hit
 
     shelves = []
     for problem in sorted({*found, *missed}, key=natural_order):

@@ -11,7 +11,8 @@ Record = Mapping[str, Any]
 Budget = tuple[str, ...]
 Settings = tuple[tuple[str, str], ...]
 
-_ALWAYS_NAMED = ("noise", "outliers")
+_SCORING = "format"
+_ALWAYS_NAMED = ("noise", "outliers", _SCORING)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,10 @@ class Dataset:
     def noise(self) -> float:
         text = dict(self.settings).get("noise", "0")
         return float(text) if re.fullmatch(r"[\d.]+(e[+-]\d+)?", text) else 0.0
+
+    @property
+    def outdated(self) -> bool:
+        return _SCORING in dict(self.settings)
 
     @property
     def family(self) -> tuple[str, Settings, int]:
@@ -49,6 +54,11 @@ class Method:
         return [key for key, values in self.settings.items() if len(values) > 1]
 
 
+def is_outdated(record: Record) -> bool:
+    """Whether an earlier judge scored it."""
+    return record.get("format") == 1 and record["job"]["task"] == "benchmark"
+
+
 def group_config(record: Record, role: int) -> Mapping[str, Any]:
     """The config of the problem (role 0) or of the method (role 1)."""
     job = record["job"]
@@ -63,7 +73,11 @@ def identify_datasets(records: Sequence[Record]) -> list[Dataset]:
     keys = []
     for record in records:
         config, job = group_config(record, 0), record["job"]
-        key = job["problem"], _settings(config)
+        # Scores of another format mean something else, so their runs count as on another dataset.
+        key = (
+            job["problem"],
+            _settings({**config, _SCORING: 1 if is_outdated(record) else None}),
+        )
         current[key] = _version(histories[key], current.get(key), str(config.get("seed")), job["digest"])
         keys.append((*key, current[key]))
 

@@ -18,7 +18,10 @@ class Attempt:
     """Each item passed to `live.found`, after the seconds at which it came."""
     curves: dict[str, list[float]] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)
+    seed: int = 0
     seconds: float = 0.0
+    cpu_seconds: float = 0.0
+    """Of all threads and child processes."""
     startup_seconds: float = 0.0
     peak_memory_mb: float = 0.0
     traceback: str = ""

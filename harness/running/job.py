@@ -1,5 +1,6 @@
 """What a task is given, and what it must provide."""
 
+import hashlib
 import os
 import re
 from collections.abc import Callable, Mapping
@@ -7,7 +8,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
-import numpy as np
 import psutil
 
 from ..errors import InputError, require_integer, require_positive
@@ -113,8 +113,8 @@ class Task(Protocol):
 
 
 def repeat_seed(seed: int, index: int) -> int:
-    """The first repeat uses `seed` itself, so it equals a library call with that seed."""
-    return int(np.random.SeedSequence([seed, index]).generate_state(1)[0] >> 1) if index else seed
+    """The job's seed also draws the dataset, so a plugin gets only a hash of it."""
+    return int.from_bytes(hashlib.sha256(f"fit {index} of {seed}".encode()).digest()[:4]) >> 1
 
 
 def available_cores() -> int:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-FORMAT = 1
+FORMAT = 2
 FILE_NAME = "result.json"
 
 Status = Literal["ok", "timeout", "failed", "unavailable"]

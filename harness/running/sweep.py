@@ -10,7 +10,7 @@ from tabulate import tabulate
 
 from ..errors import one_line
 from ..tracking import Store
-from .result import FILE_NAME, read_record
+from .result import FILE_NAME, FORMAT, read_record
 
 
 class Sweep:
@@ -23,7 +23,7 @@ class Sweep:
 
     def open(self) -> None:
         """Create the store and the sweep's run before any job can race to."""
-        identity = hashlib.sha256(repr(sorted(self.overrides)).encode()).hexdigest()[:24]
+        identity = hashlib.sha256(repr([FORMAT, *sorted(self.overrides)]).encode()).hexdigest()[:24]
         name = " ".join(["sweep", *self.overrides])
         self.run = self._try(lambda: self.store.open_sweep(self.experiment, name, identity))
 

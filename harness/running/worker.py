@@ -55,7 +55,7 @@ class Worker:
         return self._process.poll() is None
 
     def begin(self, call: bytes, seed: int, limits: Limits) -> None:
-        self._attempt, self._limits, self._phase = Attempt(), limits, "loading"
+        self._attempt, self._limits, self._phase = Attempt(seed=seed), limits, "loading"
         self._phase_began = self._measured = time.perf_counter()
         with contextlib.suppress(ConnectionError):
             self.connection.send((None if call is self._call else call, seed))

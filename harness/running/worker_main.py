@@ -15,6 +15,8 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from .. import live
 from ..errors import InputError, Unavailable, one_line
 from .plugins import build_plugin, plugin_class
@@ -36,7 +38,7 @@ class _Session:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
         self.lock = threading.Lock()
-        self.call = b""
+        self.call, self.cpu_before = b"", 0.0
         self.started: float | None = None
         # Start-up that no call has reported yet: at first, the interpreter's own.
         self.startup = time.process_time()
@@ -47,7 +49,11 @@ class _Session:
         peak = _peak_memory_mb()
         try:
             value = self._call(seed)
-            outcome = {"seconds": self._elapsed(), "value": _portable(value)}
+            outcome = {
+                "seconds": self._elapsed(),
+                "cpu_seconds": _cpu_seconds() - self.cpu_before,
+                "value": _portable(value),
+            }
         except BaseException as error:
             outcome = {"seconds": self._elapsed(), **_failure(error)}
         # The high-water mark is this call's only if it rose.
@@ -76,6 +82,7 @@ class _Session:
                 plugin.warm_up()
             _seed_libraries(seed)
         self._send("started", self.startup + time.perf_counter() - began)
+        self.cpu_before = _cpu_seconds()
         self.started, self.startup = time.perf_counter(), 0.0
         with live.listening(self._report):
             value = getattr(plugin, call.method)(call.argument)
@@ -119,6 +126,15 @@ def _failure(error: BaseException) -> dict[str, Any]:
         "message": one_line(error),
         "traceback": "".join(traceback.format_exception(error)),
     }
+
+
+def _cpu_seconds() -> float:
+    """Of this process and of its descendants, living or ended."""
+    seconds = sum(os.times()[2:4])
+    for child in psutil.Process().children(recursive=True):
+        with contextlib.suppress(psutil.Error):
+            seconds += sum(child.cpu_times()[:4])
+    return seconds + time.process_time()
 
 
 def _peak_memory_mb() -> float:

@@ -1,1 +1,1 @@
-"""The one judge: canonical form, exact coefficients, validity and hits."""
+"""The judge: is an answer true, and how much of the truth do the answers hold?"""

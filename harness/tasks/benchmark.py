@@ -1,6 +1,7 @@
 """`task=benchmark`: fit a regressor to a dataset, and score what it returns."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import time
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
@@ -12,10 +13,12 @@ from ..running.attempt import Attempt, cost_metrics, overall_status
 from ..running.job import Job
 from ..running.plugins import build_plugin
 from ..running.result import Result
-from ..scoring.judge import Assessment, Finding, Judge
+from ..scoring.answers import as_answers
+from ..scoring.judge import MAX_ANSWERS, MAX_SECONDS, Assessment, Finding, Judge
 from . import presentation
 
 _MAX_REJECTIONS = 50
+_LEAST_SCORING_SECONDS = 10.0
 
 
 class Benchmark:
@@ -32,26 +35,28 @@ class Benchmark:
                 raise InputError(attempts[0].message)
             return Result(attempts[0].status, attempts[0].message, fields=_fields(cloud, [], []))
 
-        judge = Judge(cloud)
+        judge = Judge(cloud, min(max(job.timeout or MAX_SECONDS, _LEAST_SCORING_SECONDS), MAX_SECONDS))
         assessments = []
         with progress_bar(len(attempts), "scoring", "fit") as bar:
             for attempt in attempts:
                 assessments.append(judge.assess(answers(attempt)))
                 bar.update()
         scores = [
-            assessment.metrics | _times_to_hit(judge, attempt, assessment)
+            _scores(judge, attempt, assessment)
             for attempt, assessment in zip(attempts, assessments, strict=True)
         ]
         findings = judge.distinct(finding for assessment in assessments for finding in assessment.findings)
         metrics = {**cloud.metrics, "n_points": len(cloud.points), **_means(scores), **cost_metrics(attempts)}
         metrics["empty_rate"] = fmean(not assessment.findings for assessment in assessments)
         fields = _fields(cloud, findings, assessments)
+        fields["false_targets"] = judge.false_targets
+        fields["answers"] = [[str(item) for item in answers(attempt)[:MAX_ANSWERS]] for attempt in attempts]
         fields["repeats"] = [
-            {"status": attempt.status, "fit_seconds": attempt.seconds, **score}
+            {"status": attempt.status, "seed": attempt.seed, "fit_seconds": attempt.seconds, **score}
             for attempt, score in zip(attempts, scores, strict=True)
         ]
         presentation.write_files(job.folder, findings)
-        summary = presentation.summary(cloud, findings, metrics, job.config["regressor"])
+        summary = presentation.summary(judge, findings, metrics, job.config["regressor"])
         return Result(
             *overall_status(attempts), metrics, fields, summary, presentation.row(metrics), attempts[0].curves
         )
@@ -70,10 +75,15 @@ def answers(attempt: Attempt) -> list[Any]:
         attempt.status, attempt.message = "failed", "fit returned None: return a list of polynomials, or []"
     if attempt.status != "ok":
         return [item for _, item in attempt.reported]
-    is_collection = (
-        isinstance(value, Iterable) and not isinstance(value, str) and getattr(value, "ndim", 1) > 0
-    )
-    return list(value) if is_collection else [value]
+    return as_answers(value)
+
+
+def _scores(judge: Judge, attempt: Attempt, assessment: Assessment) -> dict[str, float]:
+    scores = assessment.metrics | _times_to_hit(judge, attempt, assessment)
+    if attempt.status == "ok":
+        return scores | {"cpu_seconds": attempt.cpu_seconds}
+    # A fit that never finished might still have added a false answer.
+    return scores | ({"solved": 0.0} if "solved" in scores else {})
 
 
 def _times_to_hit(judge: Judge, attempt: Attempt, assessment: Assessment) -> dict[str, float]:
@@ -81,11 +91,12 @@ def _times_to_hit(judge: Judge, attempt: Attempt, assessment: Assessment) -> dic
     targets = judge.cloud.targets
     kept = {name for finding in assessment.findings for name in (finding.hits if targets else ["any"])}
     first_seen: dict[str, float] = {}
+    deadline = time.monotonic() + judge.seconds
     for seconds, item in attempt.reported if kept else []:
         if isinstance(finding := judge.examine(item), Finding):
             for name in kept.intersection(finding.hits if targets else ["any"]):
                 first_seen.setdefault(name, seconds)
-        if len(first_seen) == len(kept):
+        if len(first_seen) == len(kept) or time.monotonic() > deadline:
             break
     times = {"first_hit_seconds": min(first_seen.values())} if first_seen else {}
     if targets and len(first_seen) == len(targets):

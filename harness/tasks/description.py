@@ -13,9 +13,9 @@ from ..discovery.components import Component
 from ..discovery.export import exports, to_latex, to_text
 from ..discovery.geometry import Geometry
 from ..discovery.proof import Verdict
+from ..numerics.distance import thin, typical_distance
 from ..potentials.landscape import Landscape, Physics
 from ..scoring.judge import Finding
-from ..vanishing.evidence import Evidence
 from .presentation import entry, percent
 
 _MAX_SHOWN = 12
@@ -27,8 +27,10 @@ _N_STORED_SPECTRA = 20
 
 def findings(component: Component) -> list[Finding]:
     equations = component.equations
-    evidence = Evidence(equations.points, equations.units)
-    return [Finding(each, evidence.distance(each), ()) for each in equations.polynomials]
+    points = thin(equations.points, 2000)
+    return [
+        Finding(each, typical_distance(each, points, equations.units), ()) for each in equations.polynomials
+    ]
 
 
 def describe(geometry: Geometry, component: Component, verdict: Verdict) -> dict[str, Any]:

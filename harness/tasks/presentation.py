@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..algebra.notation import escape_latex, to_text
-from ..contracts import Cloud
-from ..scoring.judge import Finding
+from ..scoring.judge import Finding, Judge
 
 _MAX_SHOWN = 40
 _MAX_WIDTH = 400
@@ -42,9 +41,9 @@ def write_files(folder: Path, findings: Sequence[Finding]) -> None:
 
 
 def summary(
-    cloud: Cloud, findings: Sequence[Finding], metrics: Mapping[str, float], regressor: Mapping[str, Any]
+    judge: Judge, findings: Sequence[Finding], metrics: Mapping[str, float], regressor: Mapping[str, Any]
 ) -> str:
-    repeats = int(metrics["repeats"])
+    cloud, repeats = judge.cloud, int(metrics["repeats"])
     names = [", ".join(finding.hits) for finding in findings[:_MAX_SHOWN]]
     lines = []
     for name, finding in zip(names, findings, strict=False):
@@ -63,12 +62,18 @@ def summary(
         hint = " A higher regressor.max_degree may find one." if "max_degree" in regressor else ""
         lines.append(f"No relation found.{hint if metrics['repeats_finished'] else ''}")
     lines.append("")
+    lines += [f"target     {name} is false: {why}" for name, why in judge.false_targets.items()]
     if metrics["n_rejected"]:
         lines.append(f"rejected   {metrics['n_rejected']:.3g} of the answers; result.json says why")
     if cloud.targets:
         rates = ", ".join(f"{name} {percent(metrics[f'hit_rate/{name}'])}" for name in cloud.targets)
         lines.append(f"hit rate   {percent(metrics['hit_rate'])} ({rates})")
-    labels = {"precision": "precision", "ideal_recall": "ideal recall", "cuts_out": "cuts out"}
+    labels = {
+        "solved": "solved",
+        "precision": "precision",
+        "ideal_recall": "ideal recall",
+        "cuts_out": "cuts out",
+    }
     if scores := [f"{label} {percent(metrics[name])}" for name, label in labels.items() if name in metrics]:
         lines.append(f"scores     {', '.join(scores)}")
     if repeats > 1:
@@ -82,7 +87,12 @@ def summary(
 
 
 def row(metrics: Mapping[str, float]) -> dict[str, str]:
-    shares = {"hit rate": "hit_rate", "precision": "precision", "ideal recall": "ideal_recall"}
+    shares = {
+        "solved": "solved",
+        "hit rate": "hit_rate",
+        "precision": "precision",
+        "ideal recall": "ideal_recall",
+    }
     times = {"first hit": "first_hit_seconds", "fit": "fit_seconds"}
     return (
         {"found": f"{metrics['n_found']:.3g}"}

@@ -5,7 +5,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from ..algebra.polynomial import Polynomial
+from ..algebra.polynomial import Polynomial, reading_order
 from ..arrays import Floats
 from ..numerics.distance import thin
 from ..numerics.fitting import MAX_ROWS, Fit
@@ -39,8 +39,8 @@ class Canonicaliser:
                     return self.forms(factor)
             fit = Fit.weigh(polynomial, self.values, self.evidence.units).polished().pruned()
             if self._stands_for(distance, fit.polynomial):
-                return monic(fit.polynomial), exact_form(fit)
-        return monic(polynomial), None
+                return fit.polynomial.monic(), exact_form(fit)
+        return polynomial.monic(), None
 
     def same(self, first: Polynomial, second: Polynomial) -> bool:
         """Whether two canonical forms are one relation."""
@@ -69,14 +69,6 @@ class Canonicaliser:
         logs = np.log(np.abs(polynomial.coefficients)) + polynomial.exponents @ np.log(self._sizes)
         scaled = polynomial.coefficients / np.abs(polynomial.coefficients).max()
         return polynomial.with_coefficients(scaled * (logs > logs.max() + np.log(1e-18)))
-
-
-def monic(polynomial: Polynomial) -> Polynomial:
-    return polynomial.with_coefficients(polynomial.coefficients / polynomial.coefficients[0])
-
-
-def reading_order(polynomial: Polynomial) -> tuple[object, ...]:
-    return polynomial.degree, polynomial.n_terms, (-polynomial.exponents).tolist()
 
 
 def tidy(polynomials: Iterable[Polynomial], values: Floats) -> list[Polynomial]:

@@ -11,8 +11,7 @@ import numpy as np
 from ..algebra import monomials
 from ..algebra.polynomial import Polynomial
 from ..arrays import Floats, Mask
-from ..numerics.distance import BULK, quantile, signed_distances, spread, thin
-from ..numerics.outliers import outlier_distance
+from ..numerics.distance import BULK, quantile, signed_distances, spread, thin, typical_distance
 from .contrast import MAX_BULK, Scrambles
 from .patterns import Patterns, centred_spectrum
 
@@ -33,11 +32,7 @@ class Evidence:
 
     def distance(self, polynomial: Polynomial) -> float:
         """The typical distance from a point to the zero set, in units of each column's spread."""
-        return float(quantile(np.abs(signed_distances(polynomial, self.points, self.units)), 0.68))
-
-    def outlier_share(self, polynomial: Polynomial) -> float:
-        sizes = np.abs(signed_distances(polynomial, self.points, self.units))
-        return float(np.mean(sizes > outlier_distance(sizes)))
+        return typical_distance(polynomial, self.points, self.units)
 
     def vanishes(self, polynomial: Polynomial, rough: bool = False, rounding: float = ROUNDING_LEVEL) -> bool:
         """A pattern is forgiven within `rounding`, and in `rough` coefficients that await their last fit."""

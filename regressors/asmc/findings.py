@@ -58,10 +58,7 @@ class Findings:
 
     def basis(self, degree: int) -> Integers:
         """The monomials in the free columns."""
-        basis = np.zeros((monomials.count(self.free.sum(), degree), len(self.names)), np.int64)
-        if self.free.any():
-            basis[:, self.free] = monomials.basis(self.free.sum(), degree)
-        return basis
+        return monomials.basis_in(self.free, degree)
 
     def examine(self, exponents: Integers, rows: Floats) -> Polynomial | None:
         """The relation on some of these monomials, if there is one. `rows` give its first coefficients."""

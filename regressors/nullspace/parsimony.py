@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from harness.algebra.polynomial import Polynomial
+from harness.numerics.distance import jacobian_rank
 from harness.vanishing.evidence import Evidence
-from harness.vanishing.ideal import jacobian_rank
 
 # Normals this close count as parallel, since an approximation's wobble about the true ones.
 _WOBBLE = 0.25
@@ -54,4 +54,4 @@ def one_per_hypersurface(relations: list[Polynomial], evidence: Evidence) -> lis
 
 
 def _rank(relations: Sequence[Polynomial], evidence: Evidence) -> int:
-    return jacobian_rank(relations, evidence, _WOBBLE)
+    return jacobian_rank(relations, evidence.points, evidence.units, _WOBBLE)

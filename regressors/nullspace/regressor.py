@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from harness.algebra import monomials
-from harness.algebra.polynomial import Polynomial
+from harness.algebra.polynomial import Polynomial, reading_order
 from harness.arrays import Floats
 from harness.errors import InputError, require_integer
 from harness.numerics.distance import signed_distances, spread
 from harness.numerics.outliers import outlier_distance
 from harness.numerics.rows import split
 from harness.points import MIN_POINTS, highest_safe_degree, read_points, require_safe_degree
-from harness.vanishing.canonical import reading_order, tidy
+from harness.vanishing.canonical import tidy
 from harness.vanishing.evidence import Evidence
 
 from .parsimony import is_doubtful, one_per_hypersurface, prefer_exact, without_blurred

@@ -10,7 +10,6 @@ from harness.algebra.polynomial import Polynomial
 from harness.arrays import Floats
 from harness.numerics.distance import signed_distances, spread
 from harness.numerics.fitting import Fit
-from harness.vanishing.canonical import monic
 from harness.vanishing.evidence import Evidence
 from harness.vanishing.exact import exact_form
 
@@ -52,7 +51,7 @@ class Search:
             if not 1 < rest.shape[1] <= 5 * len(self.rows):
                 break
             fits = self._new_relations(frame, multiples, rest, max_terms)
-            new = [exact_form(fit) or monic(fit.polynomial) for fit in fits]
+            new = [exact_form(fit) or fit.polynomial.monic() for fit in fits]
             live.found(new)
             if degree == 1 and (copies := [each for each in new if each.n_terms <= 2]):
                 return self._without_copies(copies, max_degree, max_terms)

@@ -104,8 +104,8 @@ def test_a_failure_that_a_rerun_replaced_is_still_listed():
 
 def test_an_unavailable_method_is_shown_without_a_score():
     records = [run(), run("b", status="unavailable", fitted=False)]
-    assert column(records, "method", "hit rate") == [("a", 1), ("b", "unavailable")]
-    assert column(records[1:], "method", "hit rate") == [("b", "unavailable")]
+    assert column(records, "method", "solved") == [("a", 1), ("b", "unavailable")]
+    assert column(records[1:], "method", "solved") == [("b", "unavailable")]
 
 
 def test_datasets_weigh_the_same_however_many_seeds_they_have():

@@ -1,146 +1,161 @@
+import pickle
+from itertools import combinations, product
+
 import numpy as np
-import pandas as pd
 import pytest
 import sympy
 
 from harness import Cloud, Judge, Polynomial
-from harness.datasets import Sugra5, Variety
+from harness.datasets import File, Sugra5, Variety
+from harness.scoring import judge as judge_module
 
-x, y = sympy.symbols("x y")
+x, y, z, w = sympy.symbols("x y z w")
 CIRCLE = x**2 + y**2 - 1
 
 
-def cloud(points, targets=(), noise=0.0, clean=True):
-    rng = np.random.default_rng(1)
-    seen, unseen = np.split(rng.permutation(points), [len(points) * 3 // 4])
-    seen, unseen = (
-        seen + noise * rng.normal(size=seen.shape),
-        unseen + noise * (not clean) * rng.normal(size=unseen.shape),
-    )
-    named = {f"t{index}": Polynomial.from_sympy(target, "xy") for index, target in enumerate(targets)}
-    return Cloud("test", pd.DataFrame(seen, columns=["x", "y"]), unseen, clean, noise * clean, named, 1)
+def scores(name, answers, *keys, **settings):
+    metrics = Judge(Variety(name, **settings).generate()).assess(answers).metrics
+    return tuple(metrics.get(key) for key in keys)
 
 
-def circle(radius=1.0, n=1200):
-    angles = np.random.default_rng(0).uniform(0, 2 * np.pi, n)
-    return radius * np.c_[np.cos(angles), np.sin(angles)]
-
-
-@pytest.mark.parametrize("clean", [True, False])
 @pytest.mark.parametrize("noise", [0, 1e-3])
 @pytest.mark.parametrize(
     "written",
     [
         -3.7e-200 * CIRCLE,
-        x**2 * CIRCLE,
-        (x + 0.37) * CIRCLE,
-        CIRCLE**2,
-        CIRCLE + 1e-9 * x,
         sympy.Eq(x**2, 1 - y**2),
+        sympy.Poly(CIRCLE),
+        "sqrt(x^2 + y^2) - 1",
+        "1/(x^2 + y^2) = 1",
     ],
     ids=str,
 )
-def test_every_way_to_write_the_circle_is_the_circle(written, noise, clean):
-    assessment = Judge(cloud(circle(), [CIRCLE], noise, clean)).assess([written, CIRCLE])
-    assert [(str(f.polynomial), f.polynomial.exact) for f in assessment.findings] == [
-        ("x**2 + y**2 - 1", True)
-    ]
-    assert assessment.metrics["hit_rate"] == assessment.metrics["precision"] == 1
+def test_every_way_to_write_the_circle_is_the_circle(written, noise):
+    assessment = Judge(Variety("circle", noise=noise).generate()).assess([written])
+    assert [(str(each), each.exact) for each in assessment.polynomials] == [("x**2 + y**2 - 1", True)]
+    assert assessment.metrics["hit_rate"] == assessment.metrics["solved"] == 1
 
 
-@pytest.mark.parametrize("clean", [True, False])
 @pytest.mark.parametrize(
-    "wrong",
-    [
-        0,
-        2.5,
-        sympy.S.Zero,
-        sympy.nan,
-        x * sympy.oo,
-        sympy.sin(x),
-        1 / x,
-        x**60,
-        1e-30 * x,
-        CIRCLE - 1e-3,
-        None,
-        "import os",
-        sympy.Symbol("w"),
-        sympy.I * x,
-    ],
-    ids=str,
+    "multiple", [x**2 * CIRCLE, (x + 0.37) * CIRCLE, (x - 100) * CIRCLE, CIRCLE**2], ids=str
 )
-def test_rubbish_is_never_found(wrong, clean):
-    assessment = Judge(cloud(circle(), [CIRCLE], clean=clean)).assess([wrong])
-    assert not assessment.findings
-    assert len(assessment.rejections) == 1
-    assert assessment.metrics["hit_rate"] == assessment.metrics["precision"] == 0
+def test_a_multiple_is_true_and_earns_nothing(multiple):
+    assert scores("circle", [multiple], "precision", "hit_rate", "ideal_recall") == (1, 0, 0)
 
 
-@pytest.mark.parametrize("clean", [True, False])
-def test_a_union_keeps_its_factors_and_one_component_is_not_a_relation(clean):
-    t = np.random.default_rng(0).uniform(-1, 1, 2000)
-    points = np.r_[np.c_[t[:1850], 0 * t[:1850]], np.c_[0 * t[1850:], t[1850:]]]
-    assessment = Judge(cloud(points, [x * y], clean=clean)).assess([x * y, y, x**2 * y])
-    assert [str(each) for each in assessment.polynomials] == ["x*y"]
-    assert [each.text for each in assessment.rejections] == ["y"]
+def test_multiples_without_a_common_zero_generate_their_factor():
+    assert scores("circle", [x**2 * CIRCLE, (x - 1) ** 2 * CIRCLE], "solved", "hit_rate") == (1, 0)
 
 
-@pytest.mark.parametrize("clean", [True, False])
-@pytest.mark.parametrize("degree", [2, 4, 6, 8])
-def test_a_taylor_series_is_not_a_relation(degree, clean):
-    t = np.random.default_rng(0).uniform(-0.7, 0.7, 1000)
-    series = y - sympy.exp(x).series(n=degree + 1).removeO()
-    assert not Judge(cloud(np.c_[t, np.exp(t)], clean=clean)).assess([series]).findings
+@pytest.mark.parametrize("n_points", [100, 2000])
+@pytest.mark.parametrize("wrong", [CIRCLE + 0.05 * x * y, CIRCLE**2 + 1e-4, "sqrt(x^2 + y^2) + 1"], ids=str)
+def test_nothing_is_repaired(wrong, n_points):
+    assert scores("circle", [wrong], "n_found", "hit_rate", noise=0.01, n_points=n_points) == (0, 0)
 
 
-@pytest.mark.parametrize("noise", [0, 1e-7, 1e-5, 1e-3, 1e-2])
-@pytest.mark.parametrize("radius", [np.pi, 1.2345, np.pi**0.5, np.e])
-def test_an_arbitrary_radius_is_valid_but_not_exact(radius, noise):
-    (finding,) = (
-        Judge(cloud(circle(radius), noise=noise, clean=False)).assess([x**2 + y**2 - radius**2]).findings
+def test_the_tolerance_narrows_with_more_points():
+    found = [scores("circle", [CIRCLE - 0.012], "hit_rate", noise=0.01, n_points=n) for n in (100, 10_000)]
+    assert found == [(1,), (0,)]
+
+
+def test_a_decimal_within_the_noise_is_valid_but_not_exact():
+    assessment = Judge(Variety("circle", noise=0.01).generate()).assess("x^2 + y^2 - 1.001")
+    assert [(str(each), each.exact) for each in assessment.polynomials] == [("x**2 + y**2 - 1.001", False)]
+    assert assessment.metrics["coefficient_error"] == pytest.approx(0.001 * 2**0.5 / 3, rel=0.02)
+
+
+def test_a_fraction_is_cleared():
+    assert scores("hyperbola", ["y - 1/x"], "hit_rate", "solved") == (1, 1)
+
+
+def test_recall_sees_leading_terms_cancel():
+    assert scores("twisted_cubic", [y - x**2, z - x**3], "ideal_recall", "solved") == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "true"),
+    [("twisted_cubic", [x**2 - y, x * y - z]), ("viviani", [x**2 + y**2 - 2 * x, z**2 + 2 * x - 4])],
+)
+def test_padding_buys_no_precision(name, true):
+    false = [x**2 + k * y * z - 3 for k in range(10)]
+    padding = [a * true[0] + b * true[1] for a, b in np.random.default_rng(0).standard_normal((500, 2))]
+    assert (
+        scores(name, true + false, "precision")
+        == scores(name, padding + true + false, "precision")
+        == (2 / 12,)
     )
-    assert not finding.polynomial.exact
 
 
-def test_random_constants_are_rarely_taken_for_exact_ones():
-    radii = np.random.default_rng(5).uniform(0.5, 2, 100)
-    judged = [
-        Judge(cloud(circle(r, 400), noise=1e-3, clean=False)).assess([x**2 + y**2 - r**2]) for r in radii
-    ]
-    assert sum(each.exact for assessment in judged for each in assessment.polynomials) <= 2
+def test_returning_every_short_quadric_solves_nothing():
+    terms = [1, x, y, x**2, x * y, y**2]
+    guesses = [a + s * b + t * c for a, b, c in combinations(terms, 3) for s, t in product([1, -1], repeat=2)]
+    assert scores("circle", guesses, "hit_rate", "solved", "precision") == (1, 0, 1 / 80)
 
 
-def test_six_digits_of_a_root_become_the_root():
-    ellipse = circle() * [2**-0.25, 1]
-    (finding,) = Judge(cloud(ellipse)).assess([1.41421 * x**2 + y**2 - 1]).findings
-    assert finding.polynomial.to_sympy() == sympy.sqrt(2) * x**2 + y**2 - 1
-
-
-def test_ideal_recall_counts_multiples():
+def test_the_papers_relations_span_their_multiples():
     sugra = Sugra5(n_points=2000).generate()
     judge, (z1, z2, *_) = Judge(sugra), sugra.targets.values()
     # The vanishing space has dimension 10 at degree 4, and z1 has 6 multiples there.
-    assert [judge.assess(each).metrics["ideal_recall"] for each in ([], [z1], [z1, z2])] == [0, 0.6, 0.7]
+    assert [judge.assess(each).metrics["ideal_recall"] for each in ([], [z1])] == [0, 0.6]
     assert [judge.assess(each).metrics["cuts_out"] for each in ([z1], [z1, z2])] == [0, 1]
 
 
-def test_another_basis_has_full_recall_and_no_hit():
-    curve = Variety("twisted_cubic").generate()
-    a, b, c = (target.to_sympy() for target in curve.targets.values())
-    metrics = Judge(curve).assess([a + b, b + 2 * c, a - c]).metrics
-    assert (metrics["hit_rate"], metrics["ideal_recall"], metrics["precision"]) == (0, 1, 1)
+def test_clean_points_stand_in_for_missing_targets():
+    curve = Variety("twisted_cubic", noise=0.01).generate()
+    bare = Cloud("bare", curve.points, curve.held_out, clean=True, noise=0.01)
+    assessment = Judge(bare).assess([z - 1.001 * x * y, z - 1.1 * x * y])
+    assert (assessment.metrics["precision"], "solved" in assessment.metrics) == (0.5, False)
 
 
-def test_a_multiple_of_one_of_several_relations_is_divided_out():
-    sugra = Sugra5(n_points=2000).generate()
-    multiple = sugra.targets["z2"].to_sympy() * (sympy.Symbol("x1") + 0.3 * sympy.Symbol("x4") + 2)
-    assert [finding.hits for finding in Judge(sugra).assess([multiple]).findings] == [("z2",)]
+def test_equations_far_from_the_origin_and_beside_many_columns():
+    equations = "(x - 300)^2 + (y + 500)^2 = 4"
+    cloud = Variety(equations=equations, bounds=[-600, 600], noise=0.01, irrelevant=60).generate()
+    answers = ["(x - 300)^2 + (y + 500)^2 = 4.001", "(x - 300)^2 + (y + 500)^2 = 4.3"]
+    assert [Judge(cloud).assess(each).metrics["solved"] for each in answers] == [1, 0]
 
 
-def test_a_relation_without_its_small_term_is_not_valid():
-    points = np.random.default_rng(0).uniform(-1, 1, (1000, 8))
-    points[:, 0] = points[:, 1] * points[:, 2] + 0.01 * points[:, 5] * points[:, 6]
-    judge = Judge(Cloud("table", points[:800], points[800:]))
-    assessment = judge.assess(["x1 - x2*x3", "x1 - x2*x3 - x6*x7/100"])
-    assert [str(each) for each in assessment.polynomials] == ["100*x2*x3 + x6*x7 - 100*x1"]
-    assert len(assessment.rejections) == 1
+def test_a_target_that_the_data_contradict_is_false(reference_file):
+    stated = {"right": "y = 2*a^2 - b^2/2 + 12*b - 1", "wrong": "y = 2*a^2 + b^2/2 + 12*b - 1"}
+    judge = Judge(File(reference_file("tables/wrong_target.csv"), targets=stated).generate())
+    metrics = judge.assess(stated.values()).metrics
+    assert list(judge.false_targets) == ["wrong"]
+    assert [metrics[key] for key in ("hit_rate/right", "hit_rate/wrong", "solved")] == [1, 0, 0]
+
+
+def test_a_file_without_targets_has_no_precision():
+    points = Variety("circle").generate().points
+    metrics = Judge(Cloud("file", points[:1500], points[1500:])).assess([CIRCLE, x]).metrics
+    assert (metrics["n_found"], metrics["n_rejected"]) == (1, 1)
+    assert not {"precision", "solved"} & set(metrics)
+
+
+def test_one_string_text_targets_and_pickling():
+    circle = Variety("circle").generate()
+    judge = Judge(Cloud("text", circle.points, circle.held_out, True, targets={"f": "x^2 + y^2 = 1"}))
+    assert judge.assess("x^2 + y^2 - 1").metrics["solved"] == 1
+    assert pickle.loads(pickle.dumps(judge)).assess([CIRCLE]).metrics["hit_rate/f"] == 1
+
+
+def test_answers_beyond_the_limits_count_as_false():
+    circle, answer = Variety("circle").generate(), Polynomial.from_sympy(CIRCLE, "xy")
+    flood = Judge(circle).assess([answer] * (judge_module.MAX_ANSWERS + 3))
+    assert (flood.metrics["n_rejected"], flood.metrics["solved"]) == (3, 0)
+    late = Judge(circle, seconds=-1).assess([answer])
+    assert (late.metrics["n_found"], late.rejections[0].text) == (0, "1 further answers")
+
+
+def test_a_run_keeps_raw_answers_and_costs_and_hides_the_datasets_seed(cli):
+    (cli.folder / "regressor").mkdir()
+    (cli.folder / "regressor" / "cheat.yaml").write_text("_target_: cheat.Cheat\n")
+    (cli.folder / "cheat.py").write_text(
+        "import time\nfrom harness.datasets import Variety\n"
+        "class Cheat:\n"
+        "    def __init__(self, seed): self.seed = seed\n"
+        "    def fit(self, points):\n"
+        "        time.sleep(1)\n"
+        "        return ['x1 - x1 + 7*x2', *Variety('random', seed=self.seed).generate().targets.values()]\n"
+    )
+    result = cli("--config-dir=.", "regressor=cheat", "dataset=variety", "dataset.name=random").result
+    assert (result["format"], result["answers"][0][0]) == (2, "x1 - x1 + 7*x2")
+    assert (result["metrics"]["n_answers"], result["metrics"]["hit_rate"]) == (2, 0)
+    assert 0 < result["metrics"]["cpu_seconds"] < result["metrics"]["fit_seconds"] - 0.5

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from harness import InputError, Judge, Polynomial, live
-from harness.datasets import Variety
+from harness.datasets import Sugra5, Variety
 from harness.datasets.sugra.targets import paper_relations
 from harness.regressors import ASMC, ASMCPlus
 
@@ -39,6 +39,10 @@ def test_asmc_finds_the_papers_relations_at_about_its_rates(authors_points):
 @pytest.mark.parametrize("seed", range(3))
 def test_plus_finds_all_eight_and_nothing_else(authors_points, seed):
     assert sorted(names_of(ASMCPlus(seed=seed).fit(authors_points))) == sorted(paper_relations())
+
+
+def test_plus_finds_all_eight_on_our_own_points():
+    assert sorted(names_of(ASMCPlus().fit(Sugra5().generate().points))) == sorted(paper_relations())
 
 
 def test_plus_finds_all_eight_through_noise_and_outliers(authors_points):

@@ -22,8 +22,15 @@ def found(points, **settings):
     return [str(polynomial) for polynomial in Nullspace(**settings).fit(points)]
 
 
-def test_finds_the_papers_eight_relations_exactly(authors_points, sugra):
-    relations = Nullspace(max_degree=4).fit(authors_points)
+@pytest.fixture(scope="module", params=["ours", "the authors'"])
+def vacua(request):
+    return (
+        Sugra5().generate().points if request.param == "ours" else request.getfixturevalue("authors_points")
+    )
+
+
+def test_finds_the_papers_eight_relations_exactly(vacua, sugra):
+    relations = Nullspace(max_degree=4).fit(vacua)
     assert len(relations) == 8
     for target in sugra.targets.values():
         assert any(

@@ -15,7 +15,7 @@ def test_the_main_job_goes_from_the_potential_to_exact_relations_in_mlflow(cli):
     assert outcome.code == 0, outcome.err
     result, targets = outcome.result, [target.to_sympy() for target in Sugra5().generate().targets.values()]
     assert (result["format"], result["status"], result["variables"]) == (
-        1,
+        2,
         "ok",
         ["x1", "x2", "x4", "x8", "x10"],
     )
