@@ -140,6 +140,7 @@ def _fields(quiver: Quiver, best: _Repeat, repeats: Sequence[_Repeat]) -> dict[s
         "repeats": [
             {
                 "status": repeat.attempt.status,
+                "seed": repeat.attempt.seed,
                 "verdict": repeat.verdict.word,
                 "length": len(repeat.verdict.sequence) or None,
                 "steps": repeat.answer.steps,

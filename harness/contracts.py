@@ -41,8 +41,8 @@ class Cloud:
 
     name: str
     points: "pd.DataFrame"
-    held_out: Floats
-    """Other points of the same variety, in the same columns."""
+    held_out: Floats = field(default_factory=lambda: np.zeros((0, 0)))
+    """Other points of the same variety, in the same columns, if there are any."""
     clean: bool = False
     """Whether `held_out` is free of the noise and outliers of `points`."""
     noise: float = 0.0
@@ -59,7 +59,8 @@ class Cloud:
         values, names = read_points(self.points, min_points=1)
         if not isinstance(self.points, pd.DataFrame) or tuple(self.points.columns) != names:
             object.__setattr__(self, "points", pd.DataFrame(values, columns=list(names)))
-        object.__setattr__(self, "held_out", read_points(self.held_out, min_points=1)[0])
+        others = self.held_out if self.clean or len(self.held_out) else values[:0]
+        object.__setattr__(self, "held_out", read_points(others, min_points=int(self.clean))[0])
         if self.held_out.shape[1] != len(names):
             raise InputError(f"held_out has {self.held_out.shape[1]} columns, and points has {len(names)}")
         object.__setattr__(
@@ -76,7 +77,7 @@ class Cloud:
         targets = {name: str(target) for name, target in self.targets.items()}
         facts = (self.variables, self.points.shape, self.clean, self.noise, targets, self.dimension)
         content = hashlib.sha256(repr(facts).encode())
-        for values in (self.points, self.held_out):
+        for values in (self.points, self.held_out, self.points.attrs.get("sigma", ())):
             content.update(np.ascontiguousarray(values, dtype=np.float64).data)
         return content.hexdigest()[:16]
 

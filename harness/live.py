@@ -13,6 +13,16 @@ def found(items: Iterable[Any]) -> None:
     _tell("found", list(items))
 
 
+def candidates(items: Iterable[Any]) -> None:
+    """Report polynomials that fit but are not claimed. They are shown apart, and never scored."""
+    _tell("candidates", list(items))
+
+
+def searched(text: str) -> None:
+    """Say what was searched, in a phrase that is shown if nothing is found."""
+    _tell("searched", text)
+
+
 def curves(series: Mapping[str, Iterable[float]]) -> None:
     """Append values to named curves, one value a step. MLflow plots them."""
     _tell("curves", {name: [float(value) for value in values] for name, values in series.items()})

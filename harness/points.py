@@ -9,7 +9,7 @@ from .algebra.polynomial import default_names
 from .arrays import Floats
 from .errors import InputError
 
-MIN_POINTS = 6
+MIN_POINTS = 5
 _MAX_DECADES = 140
 
 
@@ -32,6 +32,16 @@ def read_points(points: Any, min_points: int = MIN_POINTS) -> tuple[Floats, tupl
         found = "NaN" if np.isnan(values[row, column]) else "infinity"
         raise InputError(f"points hold {found} in row {row + 1}, column {names[column]}: remove that row")
     return values, names
+
+
+def stated_errors(points: Any) -> Floats | None:
+    """The standard errors in a DataFrame's `attrs["sigma"]`: one, one a column, or one for each entry."""
+    if (sigma := getattr(points, "attrs", {}).get("sigma")) is None:
+        return None
+    try:
+        return np.broadcast_to(np.asarray(sigma, dtype=np.float64), points.shape)
+    except ValueError:
+        raise InputError(f'attrs["sigma"] does not match the {points.shape} points: set it again') from None
 
 
 def highest_safe_degree(values: Floats) -> int:

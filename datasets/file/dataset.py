@@ -23,7 +23,7 @@ from .table import Column, Table, read_column
 from .text import read_text
 from .transforms import Transforms, compute, named_transforms
 
-MIN_HELD_OUT, MAX_HELD_OUT = 3, 10_000
+MAX_HELD_OUT = 10_000
 DECIMALS = {"point": ".", "comma": ","}
 _OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".numbers", ".json", ".pkl", ".pickle", ".mat", ".h5", ".zip")
 
@@ -47,7 +47,7 @@ class File:
         transform: Transforms | None = None,
         targets: Formulas | None = None,
         dimension: int | None = None,
-        held_out: float = 0.2,
+        held_out: float = 0.0,
         seed: int = 0,
         header: bool | int | None = None,
         separator: str | None = None,
@@ -89,7 +89,7 @@ class File:
             require_integer("dataset.dimension", self.dimension, 0, points.shape[1])
         return Cloud(
             name=self.path.stem,
-            points=points[is_fitted].reset_index(drop=True),
+            points=points[is_fitted],
             held_out=held_out,
             targets={name: parse_relation(text, list(points)) for name, text in self.targets.items()},
             dimension=self.dimension,
@@ -155,12 +155,11 @@ class File:
 def _hold_out(points: pd.DataFrame, share: float, rng: np.random.Generator) -> tuple[np.ndarray, Floats]:
     """A mask of the rows to fit, and the held-out points. All copies of a point land on one side."""
     distinct, groups = distinct_rows(points.to_numpy(np.float64))
-    if len(distinct) < MIN_POINTS + MIN_HELD_OUT:
+    if len(distinct) < MIN_POINTS:
         raise InputError(
-            f"too few points: it has {len(distinct)} distinct rows, and at least "
-            f"{MIN_POINTS + MIN_HELD_OUT} are needed, one point a row"
+            f"too few points: it has {len(distinct)} distinct rows, and at least {MIN_POINTS} are needed, one point a row"
         )
-    count = np.clip(round(share * len(distinct)), MIN_HELD_OUT, min(MAX_HELD_OUT, len(distinct) - MIN_POINTS))
+    count = min(round(share * len(distinct)), MAX_HELD_OUT, len(distinct) - MIN_POINTS)
     is_fitted = ~np.isin(groups, rng.choice(len(distinct), count, replace=False))
     return is_fitted, np.ascontiguousarray(points[~is_fitted].drop_duplicates())
 

@@ -24,25 +24,29 @@ _COINCIDENCE = 0.03
 def simplest_surd(value: float, error: float) -> Surd | None:
     """The simplest p/q * sqrt(r) within the relative `error` of `value`, if it is simple for that error."""
     max_height = max((_COINCIDENCE / error) ** (2 / 3), _COINCIDENCE / error / 100)
-    best = None
+    best, error = None, max(error, 1e-15)
     for radicand in _RADICANDS if 1 / (2 * max_height + 1) < abs(value) < 2 * max_height else ():
         if radicand > max_height:
             break
         ratio = abs(value) / math.sqrt(radicand)
         p, q = _simplest_fraction(ratio * (1 - error), ratio * (1 + error))
-        # Symmetric under inversion: sqrt(2) and sqrt(2)/2 both have height 4.
-        height = p * q * (2 * radicand // gcd(q, radicand) if radicand > 1 else 1)
-        if height <= max_height:
-            best, max_height = Surd(Fraction(p if value > 0 else -p, q), radicand), height - 1
+        if height(surd := Surd(Fraction(p if value > 0 else -p, q), radicand)) <= max_height:
+            best, max_height = surd, height(surd) - 1
     return best
+
+
+def height(surd: Surd) -> int:
+    """How complicated it is. That is symmetric under inversion: sqrt(2) and sqrt(2)/2 both have height 4."""
+    (p, q), radicand = surd.rational.as_integer_ratio(), surd.radicand
+    return abs(p) * q * (2 * radicand // gcd(q, radicand) if radicand > 1 else 1)
 
 
 def _simplest_fraction(low: float, high: float) -> tuple[int, int]:
     """Between two positive numbers, from the part that their continued fractions share."""
-    if (whole := math.ceil(low)) <= high:
-        return whole, 1
-    p, q = _simplest_fraction(1 / (high - whole + 1), 1 / (low - whole + 1))
-    return (whole - 1) * p + q, p
+    if (whole := math.floor(high)) >= low:
+        return math.ceil(low), 1
+    p, q = _simplest_fraction(1 / (high - whole), 1 / (low - whole))
+    return whole * p + q, p
 
 
 def whole_multiple(surds: Sequence[Surd]) -> list[Surd]:

@@ -51,13 +51,63 @@ def evaluate(points: Floats, exponents: Integers) -> Floats:
     return _tabulate(points, _plan(exponents, derivatives=False))[: len(exponents)].T
 
 
-def evaluate_with_derivatives(points: Floats, exponents: Integers) -> tuple[Floats, Integers]:
-    """A table with one monomial a row, which starts with the given ones, and an (m, d) index into it.
+class Terms:
+    """Monomials and their derivatives at some points."""
 
-    The derivative of monomial j by variable v is `exponents[j, v] * table[index[j, v]]`.
-    """
-    plan = _plan(exponents, derivatives=True)
-    return _tabulate(points, plan), plan.lowered
+    def __init__(self, points: Floats, exponents: Integers) -> None:
+        plan = _plan(exponents, derivatives=True)
+        self.points, self.exponents = points, exponents
+        self._table, self._lowered = _tabulate(points, plan), plan.lowered
+        self.values = self._table[: len(exponents)].T
+
+    def gradient(self, coefficients: Floats) -> Floats:
+        return (self._derivatives(coefficients) @ self._table).T
+
+    def gradient_squares(self, coefficients: Floats) -> Floats:
+        """The sum of the squares of the terms' derivatives, in which nothing cancels."""
+        return (self._derivatives(coefficients) ** 2 @ self._table**2).T
+
+    def _derivatives(self, coefficients: Floats) -> Floats:
+        terms, variables = np.nonzero(self.exponents)
+        weights = np.zeros((self.exponents.shape[1], len(self._table)))
+        weights[variables, self._lowered[terms, variables]] = (
+            coefficients[terms] * self.exponents[terms, variables]
+        )
+        return weights
+
+    def slopes(self, scales: Floats) -> Floats:
+        """A square matrix S for which |S @ c| is the size of `scales` times the gradient of c."""
+        gram = np.zeros((len(self.exponents),) * 2)
+        for variable, powers in enumerate(self.exponents.T):
+            terms = np.flatnonzero(powers)
+            derivatives = self._table[self._lowered[terms, variable]] * scales[:, variable]
+            gram[terms[:, None], terms] += (
+                derivatives @ derivatives.T * np.outer(powers[terms], powers[terms])
+            )
+        gram[np.diag_indices_from(gram)] += 1e-13 * np.diag(gram) + 1e-30 * gram.max() + 1e-300
+        return np.linalg.cholesky(gram).T.astype(np.float64)
+
+    def curvatures(self, weights: Floats) -> Floats:
+        """The sum over the variables of `weights` times each monomial's second derivative."""
+        total = np.zeros(self.values.shape, order="F")
+        for variable, powers in enumerate(self.exponents.T):
+            if len(terms := np.flatnonzero(powers > 1)):
+                lowered = self.exponents[terms] - 2 * (np.arange(len(weights.T)) == variable)
+                total[:, terms] += (
+                    evaluate(self.points, lowered) * weights[:, [variable]] * (powers * (powers - 1))[terms]
+                )
+        return total
+
+
+def substitution(exponents: Integers, slopes: Floats, offsets: Floats) -> Floats:
+    """Column j expands monomial j of (slopes * t + offsets) in the same monomials of t."""
+    powers = np.arange(exponents.max() + 1)
+    binomials = np.array([[comb(old, new) for old in powers] for new in powers], dtype=float)
+    matrix = np.ones((len(exponents),) * 2)
+    for column, slope, offset in zip(exponents.T, slopes, offsets, strict=True):
+        table = binomials * slope ** powers[:, None] * offset ** (powers - powers[:, None]).clip(0)
+        matrix *= table[column][:, column]
+    return matrix
 
 
 class _Plan(NamedTuple):

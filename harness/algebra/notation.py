@@ -3,8 +3,10 @@
 import builtins
 import keyword
 import re
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from .surd import Surd
 
 if TYPE_CHECKING:
     from .polynomial import Polynomial
@@ -21,27 +23,17 @@ _LATEX_ESCAPES = str.maketrans(
 
 def to_text(polynomial: "Polynomial", digits: int | None = None) -> str:
     """Text for `sympy.sympify`. Floats keep every digit unless `digits` is given."""
-    if polynomial.surds:
-        sizes = [str(abs(surd)) for surd in polynomial.surds]
-    else:
-        sizes = [_decimal(abs(value), digits) for value in polynomial.coefficients.tolist()]
-    names = [symbol_text(name) for name in polynomial.variables]
-    return _join(polynomial, sizes, names, "{}**{}".format, "*")
+    return _join(polynomial, lambda value: _decimal(value, digits), symbol_text, "{}**{}".format, "*")
 
 
-def to_latex(polynomial: "Polynomial", digits: int = 6) -> str:
-    if polynomial.surds:
-        sizes = [str(abs(surd)) for surd in polynomial.surds]
-    else:
-        sizes = [_decimal(abs(value), digits) for value in polynomial.coefficients.tolist()]
-    for pattern, replacement in (
-        (r"\*?sqrt\((\d+)\)", r"\\sqrt{\1}"),
-        (r"(\d+)/(\d+)", r"\\frac{\1}{\2}"),
-        (r"e\+?(-?)0*(\d+)", r" \\cdot 10^{\1\2}"),
-    ):
-        sizes = [re.sub(pattern, replacement, size) for size in sizes]
-    names = [symbol_latex(name) for name in polynomial.variables]
-    return _join(polynomial, sizes, names, "{}^{{{}}}".format, " ")
+def to_latex(polynomial: "Polynomial") -> str:
+    return _join(polynomial, _number_latex, symbol_latex, "{}^{{{}}}".format, " ")
+
+
+def _number_latex(value: Surd | float) -> str:
+    text = re.sub(r"\*?sqrt\((\d+)\)", r"\\sqrt{\1}", _decimal(value, None))
+    text = re.sub(r"(\d+)/(\d+)", r"\\frac{\1}{\2}", text)
+    return re.sub(r"e\+?(-?)0*(\d+)", r" \\cdot 10^{\1\2}", text)
 
 
 def symbol_text(name: str) -> str:
@@ -66,21 +58,27 @@ def escape_latex(text: str) -> str:
     return " ".join(text.split()).translate(_LATEX_ESCAPES)
 
 
-def _decimal(value: float, digits: int | None) -> str:
-    return repr(value).removesuffix(".0") if digits is None else f"{value:.{digits}g}"
+def _decimal(value: Surd | float, digits: int | None) -> str:
+    return (
+        str(value).removesuffix(".0") if digits is None or isinstance(value, Surd) else f"{value:.{digits}g}"
+    )
 
 
 def _join(
     polynomial: "Polynomial",
-    sizes: Sequence[str],
-    names: Sequence[str],
+    number: Callable[[Any], str],
+    symbol: Callable[[str], str],
     power: Callable[[str, int], str],
     times: str,
 ) -> str:
-    text = ""
-    for exponent, value, size in zip(
-        polynomial.exponents.tolist(), polynomial.coefficients, sizes, strict=True
-    ):
+    inner, origin = polynomial.written
+    names = [
+        f"({symbol(name)} {'-' if offset > 0 else '+'} {number(abs(offset))})" if offset else symbol(name)
+        for name, offset in zip(inner.variables, origin.tolist(), strict=True)
+    ]
+    text, values = "", inner.coefficients.tolist()
+    for exponent, value, given in zip(inner.exponents.tolist(), values, inner.surds or values, strict=True):
+        size = number(abs(given))
         factors = [name if n == 1 else power(name, n) for name, n in zip(names, exponent, strict=True) if n]
         term = times.join(factors if size == "1" and factors else [size, *factors])
         if text:

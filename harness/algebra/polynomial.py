@@ -33,6 +33,8 @@ class Polynomial:
     exponents: Integers
     coefficients: Floats
     surds: tuple[Surd, ...]
+    errors: Floats | None = None
+    """The standard error of each coefficient, where they were measured."""
 
     def __init__(
         self,
@@ -112,10 +114,16 @@ class Polynomial:
         """Which of the variables appear in it."""
         return self.exponents.sum(axis=0) > 0
 
+    @property
+    def written(self) -> "tuple[Polynomial, Floats]":
+        """The polynomial of x - origin that it is evaluated and printed as, and that origin."""
+        return self, np.zeros(len(self.variables))
+
     def __call__(self, points: Any) -> Floats:
         """Values at an (n, d) array, at one point, or at a DataFrame (columns matched by name)."""
         values = self._coordinates(points)
-        result = monomials.evaluate(np.atleast_2d(values), self.exponents) @ self.coefficients
+        inner, origin = self.written
+        result = monomials.evaluate(np.atleast_2d(values) - origin, inner.exponents) @ inner.coefficients
         return result[0] if values.ndim == 1 else result
 
     def gradient(self, points: Any) -> Floats:
@@ -123,17 +131,18 @@ class Polynomial:
         return self.terms_and_gradient(np.atleast_2d(self._coordinates(points)))[1]
 
     def terms_and_gradient(self, values: Floats) -> tuple[Floats, Floats]:
-        """The (n, terms) values of the monomials, and the gradient, which shares their work."""
-        table, lowered = monomials.evaluate_with_derivatives(values, self.exponents)
-        terms, variables = np.nonzero(self.exponents)
-        weights = np.zeros((len(self.variables), len(table)))
-        weights[variables, lowered[terms, variables]] = (
-            self.coefficients[terms] * self.exponents[terms, variables]
-        )
-        return table[: self.n_terms].T, (weights @ table).T
+        """The (n, terms) values of its terms as written, and the gradient, which shares their work."""
+        inner, origin = self.written
+        terms = monomials.Terms(values - origin, inner.exponents)
+        return terms.values * inner.coefficients, terms.gradient(inner.coefficients)
 
     def with_coefficients(self, coefficients: ArrayLike | Sequence[Surd]) -> "Polynomial":
         return Polynomial(self.exponents, coefficients, self.variables)
+
+    def with_errors(self, exponents: Integers, errors: Floats) -> "Polynomial":
+        measured = copy(self)
+        measured.errors = errors[monomials.positions(exponents, self.exponents)]
+        return measured
 
     def monic(self) -> "Polynomial":
         return self.with_coefficients(self.coefficients / self.coefficients[0])
@@ -147,21 +156,31 @@ class Polynomial:
 
     def standardised(self, centre: Floats, units: Floats) -> "Polynomial":
         """A multiple of the same function, as a polynomial in (x - centre) / units."""
-        logs = np.log(np.abs(self.coefficients)) + self.exponents @ np.log(units)
-        exponents, values = self.exponents, np.sign(self.coefficients) * np.exp(logs - logs.max())
-        for column in np.flatnonzero(self.used & (centre != 0)):
+        # By powers of two, so that nothing overflows and no digit is lost.
+        (values, powers), (mantissas, places) = np.frexp(self.coefficients), np.frexp(units)
+        values, powers = values * np.prod(mantissas**self.exponents, axis=1), powers + self.exponents @ places
+        return self.with_coefficients(np.ldexp(values, powers - powers.max())).shifted(centre / units)
+
+    def shifted(self, origin: Floats) -> "Polynomial":
+        """The same function, as a polynomial in x - origin."""
+        if not origin.any():
+            return self
+        exponents, values = self.exponents, self.coefficients
+        for column in np.flatnonzero(self.used & (origin != 0)):
             powers = exponents[:, column]
             terms, kept = np.nonzero(np.arange(powers.max() + 1) <= powers[:, None])
             if len(terms) > 10 * MAX_TERMS:
                 raise InputError("it has too many terms once it is centred on the points")
             binomials = np.array(list(map(comb, powers[terms].tolist(), kept.tolist())), float)
-            values = values[terms] * binomials * (centre[column] / units[column]) ** (powers[terms] - kept)
+            values = values[terms] * binomials * origin[column] ** (powers[terms] - kept)
             exponents = exponents[terms]
             exponents[:, column] = kept
         return Polynomial(exponents, values, self.variables)
 
     def in_variables(self, variables: Sequence[str]) -> "Polynomial":
         """The same polynomial among more variables, or in another order."""
+        if tuple(variables) == self.variables:
+            return self
         exponents = np.zeros((self.n_terms, len(variables)), np.int64)
         exponents[:, [list(variables).index(name) for name in self.variables]] = self.exponents
         return Polynomial(exponents, self.surds or self.coefficients, variables)
@@ -169,10 +188,14 @@ class Polynomial:
     def to_sympy(self) -> Any:
         import sympy
 
-        symbols = [sympy.Symbol(name) for name in self.variables]
+        inner, origin = self.written
+        symbols = [
+            sympy.Symbol(name) - (offset or 0)
+            for name, offset in zip(self.variables, origin.tolist(), strict=True)
+        ]
         exact = [sympy.Rational(surd.rational) * sympy.sqrt(surd.radicand) for surd in self.surds]
-        numbers = exact or [sympy.Float(value) for value in self.coefficients]
-        terms = zip(numbers, self.exponents.tolist(), strict=True)
+        numbers = exact or [sympy.Float(value) for value in inner.coefficients]
+        terms = zip(numbers, inner.exponents.tolist(), strict=True)
         return sympy.Add(*(sympy.Mul(number, *map(pow, symbols, powers)) for number, powers in terms))
 
     def to_latex(self) -> str:
@@ -191,7 +214,8 @@ class Polynomial:
         return hash(self._identity())
 
     def _identity(self) -> tuple[object, ...]:
-        return self.variables, self.exponents.tobytes(), self.coefficients.tobytes()
+        inner, origin = self.written
+        return self.variables, inner.exponents.tobytes(), inner.coefficients.tobytes(), origin.tobytes()
 
     def _coordinates(self, points: Any) -> Floats:
         if set(self.variables) <= set(getattr(points, "columns", ())):

@@ -14,8 +14,9 @@ from ..algebra.polynomial import Polynomial, reading_order
 from ..arrays import Floats, Mask
 from ..contracts import Cloud
 from ..numerics.distance import BULK, box, jacobian_rank, quantile, signed_distances, spread, typical_distance
+from ..numerics.echelon import unsolved_columns
 from ..numerics.multiples import Member, irredundant
-from ..numerics.rows import constant_columns, split
+from ..numerics.rows import constant_columns, distinct_rows
 from ..scoring.judge import Judge
 
 Regress = Callable[[pd.DataFrame, int], list[Any] | None]
@@ -89,9 +90,9 @@ class Solver:
         ]
         if known:
             found = generators([*found, *known.polynomials], points, units)
-        free, searched = _unsolved(found, units), known.degree_searched if known else 0
+        free, searched = unsolved_columns(found, units), known.degree_searched if known else 0
         rank = _rank(found, points, units) if known else len(found)
-        fit_rows, check_rows = split(np.ascontiguousarray(points), rng)
+        fit_rows = points[rng.permutation(distinct_rows(points)[0])]
         for degree in range(1, self.max_degree + 1):
             size = monomials.count(int(free.sum()), degree)
             # In its full dimension a patch has no equation to find, unless the dimension is overestimated.
@@ -102,11 +103,11 @@ class Solver:
             frame = pd.DataFrame(fit_rows[:, free], columns=names)
             if (answers := self.regress(frame, degree)) is None:
                 break
-            valid = Judge(Cloud("patch", frame, check_rows[:, free])).assess(answers).polynomials
+            valid = Judge(Cloud("patch", frame)).assess(answers).polynomials
             found = generators(
                 [*found, *(each.in_variables(self.variables) for each in valid)], points, units
             )
-            free = _unsolved(found, units)
+            free = unsolved_columns(found, units)
             rank, searched = _rank(found, points, units), max(degree, searched)
         dimension = min(dimension, len(self.variables) - rank)
         return Equations(found, points, units, dimension, rank == len(self.variables) - dimension, searched)
@@ -133,15 +134,3 @@ def _rank(polynomials: Sequence[Polynomial], points: Floats, units: Floats) -> i
 def _error(polynomials: Sequence[Polynomial], points: Floats, units: Floats) -> float:
     distance = max((typical_distance(each, points[:2000], units) for each in polynomials), default=0.0)
     return float(np.clip(10 * distance, 1e-6, 0.1))
-
-
-def _unsolved(polynomials: Sequence[Polynomial], units: Floats) -> Mask:
-    """The columns that remain when each linear relation is solved for one of its last variables."""
-    free = np.ones(len(units), bool)
-    rows = [each.gradient(units)[0] * units for each in polynomials if each.degree == 1]
-    while rows:
-        row = rows.pop(0)
-        pivot = np.flatnonzero(abs(row) >= 0.1 * abs(row).max())[-1]
-        free[pivot] = False
-        rows = [other - row * other[pivot] / row[pivot] for other in rows]
-    return free

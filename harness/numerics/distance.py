@@ -45,10 +45,8 @@ def distances_and_slopes(polynomial: Polynomial, values: Floats, units: Floats) 
         terms, gradient = polynomial.terms_and_gradient(values)
         squares = np.square(gradient * units) @ np.ones(len(units))
         slopes = np.sqrt(squares + _GRADIENT_FLOOR**2 * quantile(squares, 0.5)) + 1e-300
-        heights = terms @ polynomial.coefficients
-        rounding = np.abs(terms, out=terms) @ np.abs(
-            (polynomial.degree + 2) * EPSILON * polynomial.coefficients
-        )
+        heights = terms.sum(axis=1)
+        rounding = (polynomial.degree + 2) * EPSILON * np.abs(terms, out=terms).sum(axis=1)
         distances = np.copysign(np.maximum(np.abs(heights) - rounding, 0), heights) / slopes
     return np.where(np.isnan(distances) | np.isinf(slopes), np.inf, distances), slopes
 
@@ -57,9 +55,9 @@ def signed_distances(polynomial: Polynomial, values: Floats, units: Floats) -> F
     return distances_and_slopes(polynomial, values, units)[0]
 
 
-def typical_distance(polynomial: Polynomial, values: Floats, units: Floats) -> float:
-    """That within which 68% of the points lie, as they do within one standard deviation."""
-    return float(quantile(np.abs(signed_distances(polynomial, values, units)), 0.68))
+def typical_distance(polynomial: Polynomial, values: Floats, units: Floats, share: float = 0.68) -> float:
+    """That within which this share of the points lie. By default it is one standard deviation."""
+    return float(quantile(np.abs(signed_distances(polynomial, values, units)), share))
 
 
 def jacobian_rank(polynomials: Sequence[Polynomial], values: Floats, units: Floats, tolerance: float) -> int:

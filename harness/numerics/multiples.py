@@ -118,11 +118,11 @@ class Span:
     ) -> "Span":
         return cls(members, linked_terms([member.polynomial for member in members], seeds, degree, limit))
 
-    def holds(self, members: Sequence[Member]) -> Mask:
+    def holds(self, members: Sequence[Member], slack: float = 1.0) -> Mask:
         """Whether each is in it, within the errors of both."""
         missed, allowed = self._split(coefficient_rows([each.polynomial for each in members], self.terms))
         own = _ERRORS / 2 * np.array([each.error for each in members])
-        return np.linalg.norm(missed, axis=1) <= np.hypot(np.linalg.norm(allowed, axis=1), own)
+        return np.linalg.norm(missed, axis=1) <= slack * np.hypot(np.linalg.norm(allowed, axis=1), own)
 
     def n_shared(self, rows: Floats, terms: Integers) -> int:
         """The dimension that it shares with the span of independent `rows` over some of its monomials."""
@@ -149,7 +149,8 @@ def irredundant(members: Sequence[Member], extra_degree: int = 0, limit: int = M
             if kept:
                 seeds = all_terms([members[index].polynomial for index in pending])
                 span = Span.around([members[index] for index in kept], seeds, degree + extra_degree, limit)
-                held = span.holds([members[index] for index in pending])
+                # One that is too near the span to add a direction to it would not help to imply others.
+                held = span.holds([members[index] for index in pending], slack=2)
                 pending = [index for index, is_held in zip(pending, held, strict=True) if not is_held]
             kept += pending[:1]
             pending = pending[1:]

@@ -11,7 +11,7 @@ from typing import cast
 import numpy as np
 
 from ..algebra import monomials
-from ..arrays import Floats, Integers, Mask
+from ..arrays import Floats, Integers
 from .distance import EPSILON
 
 
@@ -34,11 +34,6 @@ class Spectrum:
         near = self.distances <= max(level, self.distances[0], 1e-100)
         return self.vectors[:, near] @ (self.duals[near] @ coefficients)
 
-    def freedom(self, level: float) -> Floats:
-        """Columns that span how coefficients can move per unit of distance, beyond `level`."""
-        far = self.distances > max(level, self.distances[0], 1e-100)
-        return self.vectors[:, far] * np.sqrt(1 + self.distances[far] ** -2.0)
-
 
 @dataclass(frozen=True)
 class Pencil:
@@ -49,35 +44,12 @@ class Pencil:
 
     @classmethod
     def on(cls, values: Floats, exponents: Integers, units: Floats, weights: Floats) -> "Pencil":
-        table, lowered = monomials.evaluate_with_derivatives(values, exponents)
-        table *= weights
-        blocks = [np.zeros((1, len(exponents)))]
-        for variable in np.flatnonzero(exponents.any(axis=0)):
-            terms = exponents[:, variable] > 0
-            factor = triangular(table[lowered[terms, variable]].T)
-            blocks.append(np.zeros((len(factor), len(exponents))))
-            blocks[-1][:, terms] = factor * exponents[terms, variable] * units[variable]
-        heights = triangular(table[: len(exponents)].T)
-        return cls(heights, triangular(np.vstack(blocks)))
-
-    def columns(self, kept: Mask | Integers | slice) -> "Pencil":
-        return Pencil(self.heights[:, kept], self.slopes[:, kept])
+        terms = monomials.Terms(values, exponents)
+        return cls(triangular(terms.values * weights[:, None]), terms.slopes(np.outer(weights, units)))
 
     def times(self, vectors: Floats) -> "Pencil":
         """The problem on the polynomials that the columns of `vectors` hold."""
         return Pencil(self.heights @ vectors, self.slopes @ vectors)
-
-    def distance(self, coefficients: Floats) -> float:
-        height, slope = (
-            np.linalg.norm(self.heights @ coefficients),
-            np.linalg.norm(self.slopes @ coefficients),
-        )
-        return float(height / slope) if slope else np.inf
-
-    def rounding(self, coefficients: Floats) -> float:
-        """The distance that rounding alone gives this polynomial."""
-        size = np.linalg.norm(self.heights, axis=0) @ np.abs(coefficients)
-        return float(4 * EPSILON * size / (np.linalg.norm(self.slopes @ coefficients) + 1e-300))
 
     def spectrum(self) -> Spectrum:
         stacked = np.vstack([self.heights, self.slopes])

@@ -6,8 +6,6 @@ from pandas.util import hash_array
 from ..arrays import Floats, Integers, Mask
 from .distance import quantile
 
-_MAX_CHECK_ROWS = 2000
-
 
 def distinct_rows(values: Floats) -> tuple[Integers, Integers]:
     """The first row of each group of equal rows, and each row's group."""
@@ -16,13 +14,6 @@ def distinct_rows(values: Floats) -> tuple[Integers, Integers]:
     for column in values.T:
         keys = hash_array(keys ^ (column + 0.0).view(np.uint64))
     return np.unique(keys, return_index=True, return_inverse=True)[1:]
-
-
-def split(values: Floats, rng: np.random.Generator, max_fit_rows: int | None = None) -> tuple[Floats, Floats]:
-    """Shuffle the distinct rows, and return those to fit on and those to check on."""
-    order = rng.permutation(distinct_rows(values)[0])
-    n_check = min(max(len(order) // 4, 3), _MAX_CHECK_ROWS, len(order) // 2)
-    return values[order[n_check:][:max_fit_rows]], values[order[:n_check]]
 
 
 def constant_columns(values: Floats, share: float = 1.0, resolution: Floats | float = 0.0) -> Mask:

@@ -16,6 +16,8 @@ class Attempt:
     """What the call returned, if the status is ok."""
     reported: list[tuple[float, Any]] = field(default_factory=list)
     """Each item passed to `live.found`, after the seconds at which it came."""
+    candidates: list[Any] = field(default_factory=list)
+    searched: str = ""
     curves: dict[str, list[float]] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)
     seed: int = 0

@@ -105,6 +105,8 @@ class Worker:
             attempt.startup_seconds = payload
         elif kind == "found":
             attempt.reported += [(payload[0], item) for item in pickle.loads(payload[1])]
+        elif kind in ("candidates", "searched"):
+            setattr(attempt, kind, pickle.loads(payload[1]))
         elif kind == "versions":
             attempt.versions |= pickle.loads(payload[1])
         elif kind == "curves":

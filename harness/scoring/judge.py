@@ -18,9 +18,9 @@ from ..numerics.distance import signed_distances, spread, thin, typical_distance
 from ..numerics.multiples import all_terms, coefficient_rows
 from ..numerics.outliers import outlier_distance
 from ..points import read_points
-from ..vanishing.support import Support
 from .answers import as_answers, as_polynomial
 from .ideal import FoundIdeal
+from .measured import Measured
 from .truth import LEAST_TOLERANCE, Comparison, Truth
 
 MAX_ANSWERS = 5000
@@ -67,17 +67,20 @@ class Judge:
     def __init__(self, cloud: Cloud, seconds: float = MAX_SECONDS) -> None:
         self.cloud, self.seconds = cloud, seconds
         values, self._variables = read_points(cloud.points, min_points=1)
-        self._seen, self._unseen = thin(values, 2000), thin(cloud.held_out, 2000)
+        self._seen, self._unseen = (
+            thin(values, 2000),
+            thin(cloud.held_out if len(cloud.held_out) else values, 2000),
+        )
         self._units = spread(self._unseen if cloud.clean else self._seen)
-        self._support = None if cloud.clean else Support(values, cloud.held_out)
+        self._measured = None if cloud.clean else Measured(cloud.points)
         stated = cloud.targets
         self.false_targets = {
             name: why for name, target in stated.items() if (why := self._contradiction(target))
         }
         """Why the points contradict each target that they do."""
         self._targets = {name: target for name, target in stated.items() if name not in self.false_targets}
-        if self._support:
-            noise = self._support.noise(self._targets.values())
+        if self._measured:
+            noise = self._measured.noise(self._targets.values())
             self._truth = Truth(self._seen, self._targets, noise, len(values), clean=False)
         else:
             self._truth = Truth(cloud.held_out, self._targets, cloud.noise, len(values), clean=True)
@@ -93,6 +96,7 @@ class Judge:
             if time.monotonic() > deadline:
                 break
             verdicts.append(self.examine(item))
+        verdicts = self._without_beaten(verdicts) if self._measured else verdicts
         valid = [verdict for verdict in verdicts if isinstance(verdict, Finding)]
         findings = self.distinct(valid)
         rejections = list(dict.fromkeys(verdict for verdict in verdicts if isinstance(verdict, Rejection)))
@@ -143,9 +147,20 @@ class Judge:
             kept, key=lambda f: (places[f.hits[0]] if f.hits else len(places), reading_order(f.polynomial))
         )
 
+    def _without_beaten(self, verdicts: list[Finding | Rejection]) -> list[Finding | Rejection]:
+        """Measurements support only the best of several polynomials for one shape."""
+        assert self._measured
+        beaten = self._measured.beaten(each.polynomial for each in verdicts if isinstance(each, Finding))
+        return [
+            Rejection(_text(each.polynomial), "another answer describes the same shape better")
+            if isinstance(each, Finding) and not each.comparison and each.polynomial in beaten
+            else each
+            for each in verdicts
+        ]
+
     def _contradiction(self, target: Polynomial) -> str:
-        if self._support:
-            return self._support.contradiction(target)
+        if self._measured:
+            return self._measured.contradiction(target)
         misfit = typical_distance(target, self._unseen, self._units)
         return f"the clean points miss it by {misfit:.2g} of their spread" if misfit > _CLEAN_MISFIT else ""
 
@@ -154,11 +169,14 @@ class Judge:
         if not comparison.fault:
             hits = self._truth.hits(comparison.given)
             return self._finding(self._shown(polynomial, comparison, hits), tuple(hits), comparison)
-        if self._support is None:
+        if self._measured is None:
             return Rejection(_text(polynomial), comparison.fault)
-        if (relation := self._support.relation(polynomial)) is None:
-            return Rejection(_text(polynomial), "does not vanish on held-out points")
-        return self._finding(relation, (), None)
+        relation = self._measured.relation(polynomial)
+        return (
+            Rejection(_text(polynomial), relation)
+            if isinstance(relation, str)
+            else self._finding(relation, (), None)
+        )
 
     def _shown(self, polynomial: Polynomial, comparison: Comparison, hits: dict[str, float]) -> Polynomial:
         """It is exact only if it is in the ideal to the last digits, as written or as a target."""
@@ -168,7 +186,7 @@ class Judge:
                 surds = whole_multiple(form.surds)
                 if max(abs(surd.rational) for surd in surds) <= _MAX_EXACT_HEIGHT:
                     return form.with_coefficients(surds)
-        return polynomial.monic()
+        return polynomial.monic() if polynomial.errors is None else polynomial
 
     def _finding(
         self, polynomial: Polynomial, hits: tuple[str, ...], comparison: Comparison | None

@@ -1,69 +1,146 @@
-"""Does a polynomial vanish on these points, when nobody says how noisy they are?
+"""From a proposed polynomial to verdicts: on the monomials that it needs, and on its near variants."""
 
-A small residual is not enough. A relation must also be
-- thin: the points lie far nearer to its zero set than scrambled copies of them do;
-- unpatterned: its residuals look like noise, and not like the error of a smooth approximation;
-- complete: the few points that miss it are scattered, and do not form a component of their own.
-"""
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from ..algebra import monomials
+from ..algebra.constants import coordinate_relation
 from ..algebra.polynomial import Polynomial
-from ..arrays import Floats, Mask
-from ..numerics.distance import BULK, quantile, signed_distances, spread, thin, typical_distance
-from .contrast import MAX_BULK, Scrambles
-from .patterns import Patterns, centred_spectrum
+from ..arrays import Integers
+from ..numerics.rows import constant_columns
+from ..points import read_points, stated_errors
+from . import moments, statement, terms
+from .contest import choose
+from .fit import THICK, Fit, Shape, fit
+from .measurements import Measurements
+from .noise import ARITHMETIC, SHARP
+from .verdict import NOISELESS, Verdict, against_rivals
 
-ROUNDING_LEVEL = 1e-9
-"""Distances below this are the errors of arithmetic or of a solver, and may have any pattern."""
-
-_MAX_ROWS = 2000
+# A few rows settle a quiet relation. Noisy ones are decided on more, and their final fit has all.
+_FIRST_ROWS, _NOISY_ROWS, _QUIET = 400, 4000, 1e-4
+_MAX_ADDED = 4
+_MAX_CANDIDATES = 3
 
 
 class Evidence:
-    """Tests polynomials on one set of points, which their coefficients should not have been fitted to."""
+    """Weighs polynomials on an array or a DataFrame of points."""
 
-    def __init__(self, points: Floats, units: Floats | None = None) -> None:
-        self.points = thin(points, _MAX_ROWS)
-        self.units = spread(self.points) if units is None else units
-        self.scrambles = Scrambles(self.points, self.units)
-        self._patterns = Patterns(self.points, self.units)
+    def __init__(self, points: Any) -> None:
+        values, names = read_points(points, min_points=1)
+        self.table = Measurements.of(values, names, stated_errors(points))
+        self._verdicts: dict[tuple[bytes, bool], Verdict | None] = {}
+        self._fits: dict[tuple[bytes, bool], Fit] = {}
+        self._final: dict[Verdict, Verdict] = {}
 
-    def distance(self, polynomial: Polynomial) -> float:
-        """The typical distance from a point to the zero set, in units of each column's spread."""
-        return typical_distance(polynomial, self.points, self.units)
+    @cached_property
+    def constants(self) -> list[Polynomial]:
+        """The relation x = c of each column that never changes."""
+        table = self.table
+        columns = np.flatnonzero(constant_columns(table.values)).tolist()
+        return [coordinate_relation(table.names, column, table.centre[column], 0.0) for column in columns]
 
-    def vanishes(self, polynomial: Polynomial, rough: bool = False, rounding: float = ROUNDING_LEVEL) -> bool:
-        """A pattern is forgiven within `rounding`, and in `rough` coefficients that await their last fit."""
-        if polynomial.degree == 0:
-            return False
-        residuals = signed_distances(polynomial, self.points, self.units)
-        bulk = float(quantile(np.abs(residuals), BULK))
-        may_be_patterned = not rough and bulk > rounding
-        return (
-            bulk < MAX_BULK
-            and not (may_be_patterned and self._patterns.neighbours_agree(polynomial, residuals, bulk))
-            and self.scrambles.is_thin(polynomial, residuals)
-            and not (may_be_patterned and self._patterns.is_outdone(polynomial, bulk))
-            and (rough or not self._patterns.is_one_of_a_series(polynomial, residuals, bulk))
-            and not self._hides_component(
-                np.abs(residuals) > max(5 * bulk, np.clip(1e3 * bulk, 1e-6, 1e-3)), bulk
-            )
-        )
+    @np.errstate(all="ignore")
+    def weigh(self, polynomial: Polynomial) -> list[Verdict]:
+        """The verdicts on its monomials and on their variants. Its coefficients are only a start.
 
-    def _hides_component(self, missed: Mask, bulk: float) -> bool:
-        """Whether the missed points obey more relations than all the points do."""
-        n_variables, limit = self.points.shape[1], min(missed.sum() // 2, 300)
-        degree = sum(monomials.count(n_variables, degree) <= limit for degree in (1, 2, 3, 4))
-        if degree == 0:
-            return False
+        There is none if chance or clusters explain the rows as well.
+        """
+        if not (first := self._weigh(polynomial.exponents, polynomial)):
+            return []
+        for factor in _factors(first):
+            verdicts, found = self.weigh(factor), self._fits.get((_key(factor.exponents), False))
+            if found and found.wild <= first.fit.wild + 0.02 and found.row_cost < first.fit.row_cost + 0.5:
+                return verdicts
+        return [*self._variants(first), first]
 
-        def n_relations(rows: Floats) -> int:
-            return int(
-                (centred_spectrum(rows, degree).distances <= np.clip(2 * bulk, ROUNDING_LEVEL, 0.02)).sum()
-            )
+    def conclude(self, verdicts: Iterable[Verdict]) -> tuple[list[Verdict], list[tuple[Polynomial, str]]]:
+        """The relations, and with their reasons the best candidates in columns that those leave unexplained."""
+        relations, candidates = choose(verdicts)
+        explained = np.any([each.fit.shape.used for each in relations], axis=0)
+        open_ = [each for each in candidates if (each.fit.shape.used & ~explained).any()]
+        return relations, [(each.polynomial, each.doubt) for each in open_[:_MAX_CANDIDATES]]
 
-        strays, others = self._patterns.standardised[missed], self._patterns.standardised[~missed]
-        own = n_relations(strays)
-        return own > 0 and own > n_relations(np.vstack([strays, others[: len(strays)]]))
+    @np.errstate(all="ignore")
+    def final(self, verdict: Verdict) -> Verdict:
+        """With the coefficients that all rows give."""
+        old = verdict.fit
+        is_settled = old.thickness < (_QUIET if verdict.exact else ARITHMETIC) or old.n_moments
+        if is_settled or len(old.feet) == len(self.table):
+            return verdict
+        if verdict not in self._final:
+            new = fit(Shape(self.table, old.shape.all_exponents, old.shape.is_round), old.coefficients) or old
+            new = replace(new, shown_systematic=old.shown_systematic)
+            self._final[verdict] = replace(verdict, fit=new, exact=statement.exact_form(new))
+        return self._final[verdict]
+
+    def _variants(self, verdict: Verdict) -> Iterator[Verdict]:
+        """The circle or sphere beside a quadric, and the polynomial without slight terms or with missing ones."""
+        found, shape = verdict.fit, verdict.fit.shape
+        if shape.degree == 2 and shape.used.sum() <= 3 and (verdict.doubt or found.thickness > ARITHMETIC):
+            basis = monomials.basis_in(shape.used, 2)
+            if circle := self._weigh(basis[(basis > 0).sum(axis=1) < 2], found.polynomial, is_round=True):
+                yield circle
+        is_biased = found.systematic or found.curving > THICK
+        if is_biased and (shorter := self._weigh(terms.main_terms(found), found.polynomial)):
+            yield shorter
+        for _ in range(_MAX_ADDED):
+            found = verdict.fit
+            if verdict.doubt or found.thickness < SHARP or (term := terms.missing_term(found)) is None:
+                break
+            longer = self._weigh(np.vstack([found.shape.all_exponents, term]), found.polynomial)
+            if longer is None or longer.cost >= verdict.cost:
+                break
+            yield (verdict := longer)
+
+    def _weigh(self, exponents: Integers, start: Polynomial, is_round: bool = False) -> Verdict | None:
+        key = _key(exponents), is_round
+        if not self._verdicts.get(key) and (found := self._fitted(exponents, start, is_round)):
+            pruned = _key(found.shape.all_exponents), is_round
+            self._fits[key] = self._fits[pruned] = found
+            self._verdicts[key] = self._verdicts[pruned] = self._verdicts.get(pruned) or against_rivals(found)
+        return self._verdicts.get(key)
+
+    def _fitted(self, exponents: Integers, start: Polynomial, is_round: bool) -> Fit | None:
+        """The fit on those of the monomials that it needs."""
+        n_rows, is_thick = _FIRST_ROWS * 2 ** int(np.log2(1 + 4 * len(exponents) / _FIRST_ROWS)), False
+        while exponents.any(axis=0).sum() >= 2:
+            shape = Shape(self.table.thinned(n_rows), exponents, is_round)
+            coefficients = shape.coefficients_of(start)
+            found = None if is_thick else fit(shape, coefficients if coefficients.any() else np.ones(len(exponents)))
+            is_noisy = found is not None and found.thickness > _QUIET and found.systematic < NOISELESS
+            if found and is_noisy and n_rows < min(_NOISY_ROWS, len(self.table)):
+                n_rows, start = _NOISY_ROWS, found.polynomial
+                continue
+            if is_thick or ((is_noisy or shape.is_full) and shape.degree > 1 and (not found or found.curving > THICK)):
+                shape = Shape(self.table.thinned(_NOISY_ROWS), exponents, is_round)
+                found = moments.through_thick_noise(shape, self.table) or found
+            if found is None:
+                break
+            needed = terms.without_rivals(found) if found.rivals.size else terms.needed_terms(found)
+            if len(needed) == len(exponents) or (is_round and found.rivals.size):
+                return found
+            exponents, start, is_thick = needed, found.polynomial, found.n_moments > 0
+        return None
+
+
+def _factors(verdict: Verdict) -> Iterator[Polynomial]:
+    """Its common factor, what is left without that, or a binomial's root. The rows may lie on that alone."""
+    exponents = verdict.fit.shape.all_exponents
+    for step in np.eye(exponents.shape[1], dtype=np.int64)[exponents.min(axis=0) > 0]:
+        whole = verdict.fit.polynomial
+        yield Polynomial(whole.exponents - step, whole.coefficients, whole.variables)
+    if len(exponents) > 1 and np.count_nonzero(common := exponents.min(axis=0)) > 1:
+        yield Polynomial([common], [1.0], verdict.fit.shape.table.names)
+    if len(exponents) == 2 and (power := np.gcd.reduce(exponents, axis=None)) > 1:
+        whole = verdict.fit.polynomial
+        for sign in (1, -1):
+            roots = np.abs(whole.coefficients) ** (1 / power) * np.array([1, -sign])[: whole.n_terms]
+            yield Polynomial(whole.exponents // power, roots, whole.variables)
+
+
+def _key(exponents: Integers) -> bytes:
+    return exponents[np.lexsort(exponents.T)].tobytes()

@@ -16,7 +16,7 @@ from harness.progress import progress_bar
 from . import engine, random_walk, schedules
 from .exploitation import exploit
 from .findings import Findings
-from .limits import MAX_TERMS, read_within_limits
+from .limits import MAX_TERMS, require_within_limits
 from .resampling import RESAMPLERS
 from .span import irredundant
 from .weighting import WEIGHTINGS
@@ -72,14 +72,14 @@ class ASMC:
         _compile(self.max_terms)
 
     def fit(self, points: Any) -> list[Polynomial]:
-        values, names = read_within_limits(points, self.max_degree, MAX_MONOMIALS)
+        require_within_limits(points, self.max_degree, MAX_MONOMIALS)
         rng = np.random.default_rng(self.seed)
-        findings = Findings(values, names, self.max_degree, self.max_terms, rng)
+        findings = Findings(points, self.max_degree, self.max_terms, rng)
         if findings.free.any():
             basis = findings.basis(self.max_degree)
             findings.add_monomials(basis)
             self._search(rng, basis, findings)
-        return findings.tidied(irredundant(findings.credible(findings.relations), findings))
+        return findings.standing(irredundant(findings.relations, findings))
 
     def _search(self, rng: np.random.Generator, basis: Integers, findings: Findings) -> None:
         gram = _gram(findings.fit_rows, basis)

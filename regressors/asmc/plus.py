@@ -18,7 +18,7 @@ from harness.progress import progress_bar
 from . import engine, informed, resampling, schedules
 from .exploitation import examine_in_turn
 from .findings import Findings
-from .limits import MAX_TERMS, read_within_limits
+from .limits import MAX_TERMS, require_within_limits
 from .span import Span, sparse_generators
 from .weighting import trajectory
 from .whitening import SMALL_BASIS, WEAK, PrincipalAxes, balanced, scrambled
@@ -61,11 +61,11 @@ class ASMCPlus:
 
     def fit(self, points: Any) -> list[Polynomial]:
         deadline = time.monotonic() + 0.8 * self.timeout
-        values, names = read_within_limits(points, self.max_degree, MAX_MONOMIALS)
+        require_within_limits(points, self.max_degree, MAX_MONOMIALS)
         rng = np.random.default_rng(self.seed)
-        findings = Findings(values, names, self.max_degree, self.max_terms, rng)
+        findings = Findings(points, self.max_degree, self.max_terms, rng)
         if not findings.free.any():
-            return findings.tidied(findings.relations)
+            return findings.standing(findings.relations)
         linear = list(findings.relations)
         with progress_bar(None, "asmc_plus", " moves") as bar:
             search = _Search(self, findings, rng, deadline, bar)
@@ -75,7 +75,7 @@ class ASMCPlus:
                 if (is_small or degree == self.max_degree) and search.proceed(0):
                     search.run(degree)
         engine.report(search.history)
-        return findings.tidied(linear + sparse_generators(findings.credible(search.known), findings, rng))
+        return findings.standing(linear + sparse_generators(search.known, findings, rng))
 
 
 class _Plan(NamedTuple):

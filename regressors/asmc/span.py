@@ -17,7 +17,7 @@ from scipy.sparse.csgraph import connected_components
 from harness import live
 from harness.algebra.polynomial import Polynomial
 from harness.arrays import Floats, Integers, Mask
-from harness.numerics.echelon import random_echelon
+from harness.numerics.echelon import pivots
 from harness.numerics.multiples import multiples
 
 from .findings import Findings
@@ -45,7 +45,7 @@ class Span:
         if not relations:
             return
         found = multiples(
-            [each.standardised(0 * findings.sizes, findings.sizes) for each in relations], basis
+            [each.standardised(0 * findings.table.sizes, findings.table.sizes) for each in relations], basis
         )
         rows = sparse.csr_array((found.values, (found.rows, found.columns)), (len(found.owners), len(basis)))
         is_fresh = np.bincount(found.owners)[found.owners] == 1
@@ -75,13 +75,13 @@ class Span:
         )
 
     def pivots(self, rng: np.random.Generator) -> Mask:
-        pivots = self._fixed_pivots.copy()
+        banned = self._fixed_pivots.copy()
         bounds = self._lone.indptr
-        pivots[self._lone.indices[rng.integers(bounds[:-1], bounds[1:])]] = True
+        banned[self._lone.indices[rng.integers(bounds[:-1], bounds[1:])]] = True
         for block in self.blocks:
             chosen, _ = self._reduce(block, rng)
-            pivots[block.columns[chosen]] = True
-        return pivots
+            banned[block.columns[chosen]] = True
+        return banned
 
     def sparse_members(self, rng: np.random.Generator, max_terms: int) -> Iterator[Integers]:
         """The monomials of sparse members that no multiples of lower relations add up to.
@@ -119,8 +119,11 @@ class Span:
         return sorted(circuits.values(), key=np.count_nonzero)
 
     def _reduce(self, block: Block, rng: np.random.Generator) -> tuple[Integers, Floats]:
+        # Weights within this range shuffle the order, but never favour a column that is only noise.
         weakest = float(np.clip(30 * self.tolerance, 1e-3, 0.3))
-        return random_echelon(np.vstack([block.multiples, block.fresh]), weakest, rng)
+        rows = np.vstack([block.multiples, block.fresh])
+        chosen = pivots(rows, weakest ** rng.random(rows.shape[1]))
+        return chosen, np.linalg.solve(rows[:, chosen], rows).astype(np.float64)
 
     def _orthonormal(self, rows: Floats) -> Floats:
         _, strengths, axes = np.linalg.svd(rows, full_matrices=False)

@@ -91,11 +91,11 @@ class ExplicitRegressor(ABC):
         """Load the method, or raise `Unavailable`."""
 
     def fit(self, points: Any) -> list[Polynomial]:
-        values, names = read_points(points)
+        read_points(points)
         self.warm_up()
         end = time.monotonic() + self._seconds_allowed()
         rng = np.random.default_rng(self.seed)
-        relations = Relations(values, names, rng, self.max_degree, self.max_terms)
+        relations = Relations(points, self.max_degree, self.max_terms)
         if len(relations.varying) < 2:
             return relations.found
         for round_number in itertools.islice(itertools.count(), self.rounds):

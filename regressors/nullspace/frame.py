@@ -2,53 +2,53 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from math import comb
 
 import numpy as np
 
 from harness.algebra import monomials
+from harness.algebra.centred import Centred
 from harness.algebra.polynomial import Polynomial
-from harness.arrays import Floats, Integers
-from harness.numerics.distance import damping, quantile
-from harness.numerics.multiples import multiples
+from harness.arrays import Floats, Mask
+from harness.numerics.distance import damping
+from harness.numerics.multiples import coefficient_rows, multiples
 from harness.numerics.pencil import Pencil, triangular
+from harness.vanishing.measurements import Measurements
 
 
 class Frame:
-    """A vector holds coefficients of the monomials in u = (x - centre) / units."""
+    """A vector holds coefficients of the monomials in u = (x - centre) / units, of the `free` columns."""
 
-    def __init__(self, values: Floats, units: Floats, variables: Sequence[str], degree: int) -> None:
-        self.centre, self.units = quantile(values, 0.5), units
-        self.variables, self.degree = variables, degree
-        self.exponents = monomials.basis(len(variables), degree)
-        lower = self.exponents[: monomials.count(len(variables), degree - 1)]
-        self._raised = monomials.positions(self.exponents, lower[:, None] + np.eye(len(variables), dtype=int))
-
-    def standardise(self, values: Floats) -> Floats:
-        return (values - self.centre) / self.units
+    def __init__(self, table: Measurements, free: Mask, degree: int) -> None:
+        self.table, self.free, self.degree = table, free, degree
+        self.exponents = monomials.basis_in(free, degree)
 
     def features(self, values: Floats) -> Floats:
-        rows = self.standardise(values)
+        rows = (values - self.table.centre) / self.table.units
         features = monomials.evaluate(rows, self.exponents)
-        features *= damping(rows, self.degree)[:, None]
+        features *= damping(rows[:, self.free], self.degree)[:, None]
         return features
 
     def pencil(self, features: Floats) -> Pencil:
-        heights = triangular(features)
+        heights, n_lower = triangular(features), monomials.count(int(self.free.sum()), self.degree - 1)
         # A derivative is a combination of the lower monomials, so their Gram matrix gives the slopes'.
-        lower = heights[:, : len(self._raised)]
-        gram, slopes = lower.T @ lower, np.zeros((len(self.exponents),) * 2)
-        for variable, raised in enumerate(self._raised.T):
+        gram, slopes = heights[:, :n_lower].T @ heights[:, :n_lower], np.zeros((len(self.exponents),) * 2)
+        for variable in np.flatnonzero(self.free):
+            raised = np.flatnonzero(self.exponents[:, variable])
             powers = self.exponents[raised, variable]
             slopes[np.ix_(raised, raised)] += gram * np.outer(powers, powers)
         slopes[np.diag_indices_from(slopes)] += 1e-13 * np.diag(slopes) + 1e-20 * gram[0, 0]
         return Pencil(heights, np.linalg.cholesky(slopes).T.astype(np.float64))
 
+    def holds(self, relation: Polynomial) -> bool:
+        return relation.degree <= self.degree and not relation.used[~self.free].any()
+
     def split_by(self, relations: Sequence[Polynomial], tolerance: float) -> tuple[Floats, Floats]:
         """Orthonormal columns that span the multiples of `relations`, and columns that span the rest."""
-        if not relations:
+        found = multiples(
+            [self._standardised(each) for each in relations if self.holds(each)], self.exponents
+        )
+        if not len(found.owners):
             return np.zeros((len(self.exponents), 0)), np.eye(len(self.exponents))
-        found = multiples([each.standardised(self.centre, self.units) for each in relations], self.exponents)
         stacked = np.zeros((len(self.exponents), len(found.owners)))
         stacked[found.columns, found.rows] = found.values
         basis, singular, _ = np.linalg.svd(stacked, full_matrices=stacked.shape[1] < len(stacked))
@@ -56,31 +56,18 @@ class Frame:
         return basis[:, :rank], basis[:, rank:]
 
     def vector(self, polynomial: Polynomial) -> Floats:
-        """The unit vector of a polynomial in x."""
-        vector = self.centring[:, self.positions(polynomial)] @ polynomial.coefficients
-        return vector / np.linalg.norm(vector)
+        return coefficient_rows([self._standardised(polynomial)], self.exponents)[0]
 
-    def positions(self, polynomial: Polynomial) -> Integers:
-        return monomials.positions(self.exponents, polynomial.exponents)
-
-    def polynomial(self, coefficients: Floats) -> Polynomial:
-        return Polynomial(self.exponents, coefficients, self.variables)
-
-    @cached_property
-    def centring(self) -> Floats:
-        """Takes coefficients in x to coefficients in u."""
-        return self._substitution(self.units, self.centre)
+    def polynomial(self, vector: Floats) -> Polynomial:
+        values = vector / np.prod(self.table.units**self.exponents, axis=1)
+        return Centred(Polynomial(self.exponents, values, self.table.names), self.table.centre)
 
     @cached_property
     def uncentring(self) -> Floats:
-        return self._substitution(1 / self.units, -self.centre / self.units)
+        """Takes a vector to coefficients in x."""
+        return monomials.substitution(
+            self.exponents, 1 / self.table.units, -self.table.centre / self.table.units
+        )
 
-    def _substitution(self, slopes: Floats, offsets: Floats) -> Floats:
-        """Column j expands monomial j of (slopes * t + offsets) in the monomials of t."""
-        powers = np.arange(self.degree + 1)
-        binomials = np.array([[comb(old, new) for old in powers] for new in powers], dtype=float)
-        matrix = np.ones((len(self.exponents),) * 2)
-        for column, slope, offset in zip(self.exponents.T, slopes, offsets, strict=True):
-            table = binomials * slope ** powers[:, None] * offset ** (powers - powers[:, None]).clip(0)
-            matrix *= table[column][:, column]
-        return matrix
+    def _standardised(self, polynomial: Polynomial) -> Polynomial:
+        return polynomial.standardised(self.table.centre, self.table.units)

@@ -1,29 +1,27 @@
-"""The `Nullspace` regressor: its settings, and which rows it looks at."""
+"""The `Nullspace` regressor: its settings, and the order of its searches."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from harness import live
 from harness.algebra import monomials
 from harness.algebra.polynomial import Polynomial, reading_order
-from harness.arrays import Floats
+from harness.arrays import Floats, Integers
 from harness.errors import InputError, require_integer
-from harness.numerics.distance import signed_distances, spread
+from harness.numerics.distance import signed_distances, thin
+from harness.numerics.multiples import Member, irredundant
 from harness.numerics.outliers import outlier_distance
-from harness.numerics.rows import split
 from harness.points import MIN_POINTS, highest_safe_degree, read_points, require_safe_degree
-from harness.vanishing.canonical import tidy
-from harness.vanishing.evidence import Evidence
+from harness.vanishing import Evidence, Verdict
+from harness.vanishing.verdict import FEW_STRAYS, PARTIAL
 
-from .parsimony import is_doubtful, one_per_hypersurface, prefer_exact, without_blurred
-from .search import ROWS_A_MONOMIAL, Search
+from .search import Search
 
 MAX_MONOMIALS = 3500
 _QUICK_MONOMIALS = 1000
-_SECOND_LOOK_MONOMIALS = 250
-_NOISY_ROWS = 8000
-_CHUNK = 50_000
+_SAMPLE, _CHUNK = 4000, 50_000
 
 
 class Nullspace:
@@ -31,41 +29,65 @@ class Nullspace:
 
     `max_degree=None` goes to degree 6 in up to three variables, and otherwise to 4 or as far as 1,000
     monomials reach. Every irreducible relation of at most `max_terms` terms is returned where those are few.
+    After a fit, `candidates` holds the polynomials that merely fit, each with the reason.
     """
 
     def __init__(self, max_degree: int | None = None, max_terms: int = 6, seed: int = 0) -> None:
         self.max_degree = None if max_degree is None else require_integer("max_degree", max_degree, 1, 20)
         self.max_terms = require_integer("max_terms", max_terms, 1)
         self.seed = require_integer("seed", seed, 0)
+        self.candidates: list[tuple[Polynomial, str]] = []
 
     def fit(self, points: Any) -> list[Polynomial]:
         values, variables = read_points(points)
         max_degree = self.max_degree or min(_default_degree(len(variables)), highest_safe_degree(values) or 1)
         require_safe_degree(values, variables, max_degree)
         monomials.require_basis_within(len(variables), max_degree, MAX_MONOMIALS)
-        rng = np.random.default_rng(self.seed)
-        n_rows = max(_NOISY_ROWS, ROWS_A_MONOMIAL * monomials.count(len(variables), max_degree))
-        rows, check = split(values, rng, n_rows)
-        if len(check) < 3:
+        evidence = Evidence(points)
+        if len(evidence.table) < MIN_POINTS:
             raise InputError(
-                f"too few points: only {len(rows) + len(check)} are distinct, and {MIN_POINTS} are needed"
+                f"too few points: only {len(evidence.table)} are distinct, and {MIN_POINTS} are needed"
             )
-        relations = self._relations(rows, check, variables, max_degree, rng)
-        if len(values) > len(rows) + len(check) and len(strays := _rare_component(relations, values, check)):
-            sample = np.vstack([rows[: 8 * len(strays)], strays])
-            relations = self._relations(*split(sample, rng), variables, max_degree, rng)
+        relations = self._relations(evidence, max_degree)
+        if len(values) > _SAMPLE and len(strays := _rare_strays(relations, values, evidence)):
+            sample = np.vstack([thin(values, 8 * len(strays)), values[strays]])
+            evidence = Evidence(pd.DataFrame(sample, columns=list(variables)))
+            if any(each.doubt == PARTIAL for relation in relations for each in evidence.weigh(relation)):
+                relations = self._relations(evidence, max_degree)
+        live.candidates(self.candidates)
         return sorted(relations, key=reading_order)
 
-    def _relations(
-        self, rows: Floats, check: Floats, variables: Sequence[str], max_degree: int, rng: np.random.Generator
-    ) -> list[Polynomial]:
-        search = Search(rows, check, variables, rng)
-        relations, evidence = search.run(max_degree, self.max_terms), search.evidence[-1]
-        may_be_outdone = any(is_doubtful(each, evidence) and each.degree < max_degree for each in relations)
-        if may_be_outdone and monomials.count(len(variables), max_degree) <= _SECOND_LOOK_MONOMIALS:
-            exact = Search(rows, check, variables, rng, exact_only=True).run(max_degree, self.max_terms)
-            relations = prefer_exact(relations, tidy(exact, rows), evidence)
-        return one_per_hypersurface(without_blurred(relations, evidence), evidence)
+    def _relations(self, evidence: Evidence, max_degree: int) -> list[Polynomial]:
+        constants = evidence.constants
+        live.found(constants)
+        search = self._search(evidence, max_degree, max_wild=1.0)
+        if any(each.fit.wild > FEW_STRAYS for each in search.generators):
+            # What was set aside as outliers may be another branch of the variety.
+            search.verdicts += self._search(evidence, max_degree, FEW_STRAYS).verdicts
+        relations, self.candidates = evidence.conclude(search.verdicts)
+        relations = [each for each in relations if each.polynomial.degree <= max_degree]
+        extras = [each for each in relations if each in search.extras]
+        relations = _generators([each for each in relations if each not in extras]) + extras
+        return constants + [evidence.final(each).polynomial for each in relations]
+
+    def _search(self, evidence: Evidence, max_degree: int, max_wild: float) -> Search:
+        search = Search(evidence, self.max_terms, np.random.default_rng(self.seed), max_wild)
+        reached = search.run(max_degree)
+        short = f", and up to degree {max_degree} with few terms (the rows allow no more)"
+        live.searched(f"all polynomials up to degree {reached}{short * (reached < max_degree)}")
+        return search
+
+
+def _generators(verdicts: list[Verdict]) -> list[Verdict]:
+    """Without those that simpler ones imply."""
+    verdicts = sorted(verdicts, key=lambda each: (each.polynomial.degree, each.polynomial.n_terms, each.cost))
+    members = [
+        Member(
+            each.polynomial.standardised(each.fit.shape.table.centre, each.fit.shape.table.units), each.error
+        )
+        for each in verdicts
+    ]
+    return [verdicts[index] for index in irredundant(members, extra_degree=int(any(each.fit.systematic for each in verdicts)))]
 
 
 def _default_degree(n_variables: int) -> int:
@@ -75,15 +97,13 @@ def _default_degree(n_variables: int) -> int:
     return max(quick, default=2 if monomials.count(n_variables, 2) <= MAX_MONOMIALS else 1)
 
 
-def _rare_component(relations: Sequence[Polynomial], values: Floats, check: Floats) -> Floats:
-    """Rows off the relations that are too rare to have shown in the sample, if they are not scattered."""
-    units = spread(check)
+def _rare_strays(relations: list[Polynomial], values: Floats, evidence: Evidence) -> Integers:
+    """Rows off a relation that are too rare to have shown in a sample, and many enough to have a shape."""
+    units = evidence.table.units
     for relation in relations[:8]:
-        reach = outlier_distance(np.abs(signed_distances(relation, check, units)))
         chunks = (values[start : start + _CHUNK] for start in range(0, len(values), _CHUNK))
-        strays = np.vstack([rows[np.abs(signed_distances(relation, rows, units)) > reach] for rows in chunks])
+        misses = np.abs(np.concatenate([signed_distances(relation, rows, units) for rows in chunks]))
+        strays = np.flatnonzero(misses > outlier_distance(misses))
         if 30 <= len(strays) <= 0.05 * len(values):
-            strays = np.unique(strays, axis=0)[:: -(-len(strays) // 200)]
-            if not Evidence(np.vstack([check[: 9 * len(strays)], strays]), units).vanishes(relation):
-                return strays
-    return values[:0]
+            return strays[:: -(-len(strays) // 200)]
+    return np.zeros(0, np.int64)

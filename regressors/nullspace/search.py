@@ -1,135 +1,284 @@
-"""The loop over degrees."""
-
-from collections.abc import Iterator, Sequence
-from functools import partial
+"""Proposes polynomials, degree by degree. Whether one is a relation is for `Evidence` alone to say."""
 
 import numpy as np
 
 from harness import live
+from harness.algebra import monomials
 from harness.algebra.polynomial import Polynomial
-from harness.arrays import Floats
-from harness.numerics.distance import signed_distances, spread
-from harness.numerics.fitting import Fit
-from harness.vanishing.evidence import Evidence
-from harness.vanishing.exact import exact_form
+from harness.arrays import Floats, Mask
+from harness.numerics.distance import jacobian_rank, signed_distances
+from harness.numerics.echelon import unsolved_columns
+from harness.numerics.outliers import least_leverage, outlier_distance
+from harness.numerics.pencil import Pencil, triangular
+from harness.vanishing import Evidence, Verdict, choose
+from harness.vanishing.measurements import Measurements
+from harness.vanishing.noise import ARITHMETIC, MAX_THICKNESS, SHARP
 
+from . import short
 from .frame import Frame
-from .outliers import inliers, within_noise
-from .selection import Selection
-from .space import find_space
+from .space import ROUNDING, SMALL_BASIS, Space
 
 ROWS_A_MONOMIAL = 5
-_LEAST_ROWS, _SCREEN_ROWS = 1500, 1000
-# Above this distance more rows buy precision that matters.
-_NOISY = 1e-4
+FEW = 10
+"""Short relations beyond a generating set are returned only if there are no more than this."""
+_ROWS, _NOISY_ROWS, _NOISY = 600, 8000, 1e-4
+_CORE_SHARE = 0.6
+_LEAST_GAP, _GRAPH_GAP, _WIDE_GAP = 1.25, 3.0, 10.0
+_NEAR, _ROUGH = 0.05, 0.025
+_PATIENCE = 6
+_MAX_TRIMMED, _MAX_SHORT = 500, 1000
 
 
 class Search:
-    """Fits on `rows` and validates on `check`, which no fit ever sees."""
+    """Verdicts that set aside more than the share `max_wild` of the rows are noted, and not built on."""
 
-    def __init__(
-        self,
-        rows: Floats,
-        check: Floats,
-        variables: Sequence[str],
-        rng: np.random.Generator,
-        exact_only: bool = False,
-    ) -> None:
-        self.rows, self.check, self.variables, self.rng = rows, check, variables, rng
-        self.units = spread(np.vstack([rows[:_LEAST_ROWS], check]))
-        # A small check set cannot show a pattern that the fitted rows can.
-        tested = [check] if len(check) >= 1000 else [check, np.vstack([check, rows])]
-        self.evidence = [Evidence(each, self.units) for each in tested]
-        self.relations: list[Polynomial] = []
-        self.noise = 0.0
-        self.has_outliers, self.exact_only = False, exact_only
+    def __init__(self, evidence: Evidence, max_terms: int, rng: np.random.Generator, max_wild: float = 1.0) -> None:
+        self.evidence, self.max_terms, self.rng, self.max_wild = evidence, max_terms, rng, max_wild
+        self.table = evidence.table
+        self.verdicts: list[Verdict] = []
+        self.generators: list[Verdict] = []
+        """Each was new when it was found."""
+        self.extras: list[Verdict] = []
+        self._forgotten: list[Verdict] = []
+        self._leftover = 1.0
+        """The distance of the nearest polynomial that the last dense search did not account for."""
 
-    def run(self, max_degree: int, max_terms: int) -> list[Polynomial]:
-        for degree in range(1, max_degree + 1):
-            frame = Frame(self.rows[:_LEAST_ROWS], self.units, self.variables, degree)
-            multiples, rest = frame.split_by(self.relations, np.clip(3 * self.noise, 1e-7, 0.05))
-            if not 1 < rest.shape[1] <= 5 * len(self.rows):
-                break
-            fits = self._new_relations(frame, multiples, rest, max_terms)
-            new = [exact_form(fit) or fit.polynomial.monic() for fit in fits]
-            live.found(new)
-            if degree == 1 and (copies := [each for each in new if each.n_terms <= 2]):
-                return self._without_copies(copies, max_degree, max_terms)
-            self.relations += new
-            self.noise = max([self.noise, *(fit.distance for fit in fits)])
-            for relation in new[:8] if degree < max_degree else []:
-                self._drop_rows_off(relation)
-        return self.relations
+    @property
+    def noise(self) -> float:
+        return max((verdict.fit.thickness for verdict in self.generators), default=0.0)
 
-    def _drop_rows_off(self, relation: Polynomial) -> None:
-        misses = np.abs(signed_distances(relation, self.rows, self.units))
-        kept = within_noise(misses)
-        self.has_outliers |= bool((misses[~kept] > 1e-2).any())
-        self.rows = self.rows[kept]
+    @property
+    def relations(self) -> list[Polynomial]:
+        return [verdict.polynomial for verdict in self.generators]
 
-    def _without_copies(self, copies: list[Polynomial], max_degree: int, max_terms: int) -> list[Polynomial]:
-        """Go on without constant and proportional columns, which would only restate every relation."""
-        dropped = {int(np.flatnonzero(copy.used)[-1]): copy for copy in copies}
-        kept = [column for column in range(len(self.variables)) if column not in dropped]
-        if not kept:
-            return copies
-        names = [self.variables[column] for column in kept]
-        rest = Search(self.rows[:, kept], self.check[:, kept], names, self.rng, self.exact_only)
-        return [
-            *dropped.values(),
-            *(each.in_variables(self.variables) for each in rest.run(max_degree, max_terms)),
-        ]
+    def free(self, max_terms: float = np.inf) -> Mask:
+        """The columns left when the constants, and the linear relations of so few columns, are solved."""
+        solved = [each for each in self.relations if each.used.sum() <= max_terms]
+        return unsolved_columns([*self.evidence.constants, *solved], self.table.units)
 
-    def _new_relations(self, frame: Frame, multiples: Floats, rest: Floats, max_terms: int) -> list[Fit]:
-        enough = self.rows[: max(_LEAST_ROWS, ROWS_A_MONOMIAL * rest.shape[1])]
-        sample = self.rows if self.noise > _NOISY else enough
-        # Outliers in a variable would have shown in any relation that has it.
-        tested = np.any([relation.used for relation in self.relations], axis=0)
-        if self.has_outliers or not tested.all():
-            sample = sample[inliers(frame, rest, sample)]
-        pencil = frame.pencil(frame.features(sample))
+    def run(self, max_degree: int) -> int:
+        """Returns the degree up to which it could search all monomials."""
+        reached = 0
+        # Where a relation holds to the last digit, its approximations of lower degree need no weighing.
+        if (first := self._sharp_degree(max_degree)) > 1:
+            reached = self._raise_degree(first, max_degree)
+            if self.generators and self._is_sharp_curve():
+                return reached
+        top = first - 1 if self.generators else max_degree
+        self.linear()
+        lower = self._raise_degree(2, top)
+        if self.noise > ARITHMETIC and self.free().sum() < self.free(max_terms=2).sum() and self.may_hide_short():
+            # The multiples of an imperfect linear relation crowd out others. Without its column there are none.
+            lower = max(lower, self._raise_degree(2, top, max_terms=np.inf))
+        if lower < top or self.may_hide_short():
+            self.short(top)
+        return max(reached, lower)
+
+    def linear(self) -> None:
+        """Solving for columns leaves a relation that the row reduction missed as the only one."""
+        n_free = len(self.table.units) + 1
+        while 1 < (free := self.free()).sum() < n_free and self.dense(free, 1) and self._leftover < _NEAR:
+            n_free = free.sum()
+
+    def dense(self, free: Mask, degree: int) -> bool:
+        """Search all monomials of this degree at once. False if the rows are too few for that."""
+        is_curve = self._is_sharp_curve()
+        if self.free().sum() < 2 + is_curve:
+            return True
+        frame, known = Frame(self.table, free, degree), len(self.generators)
+        multiples, rest = frame.split_by(self.relations, np.clip(3 * self.noise, 1e-7, 0.05))
+        if not 1 < rest.shape[1] <= 5 * len(self.table):
+            return False
+        n_rows = max(_ROWS, ROWS_A_MONOMIAL * rest.shape[1])
+        rows = self._inliers(self.table.thinned(max(n_rows, _NOISY_ROWS * (self.noise > _NOISY)))).values
+        features = frame.features(rows)
+        pencil = frame.pencil(features)
+        if is_curve and pencil.times(rest).spectrum().distances[0] > ARITHMETIC:
+            return True
+        if (multiples.size and self._is_overtaken(pencil)) or self._propose(frame, pencil, len(rows), multiples, rest):
+            return self.dense(free, degree)
+        if degree > 1 and all(each.fit.systematic for each in self.generators if each.fit.shape.degree > 1):
+            self._graphs(frame, pencil, len(rows))
+        is_trimmable = rest.shape[1] < min(_CORE_SHARE * len(rows) / 2, _MAX_TRIMMED)
+        if len(self.generators) == known and is_trimmable and self._may_hide_outliers(free):
+            features, offsets = features[:n_rows], (rows[:n_rows] - self.table.centre) / self.table.units
+            core, leftover = _core(features @ rest, np.abs(offsets)), self._leftover
+            self._propose(frame, frame.pencil(features[core]), int(core.sum()), multiples, rest, is_trimmed=True)
+            self._leftover = leftover
+        return True
+
+    def short(self, max_degree: int) -> None:
+        """Search for few terms, again and again while that finds something."""
+        free = self.free()
+        degree = sum(monomials.count(int(free.sum()), d) <= _MAX_SHORT for d in range(1, max_degree + 1))
+        while degree > 1 and free.sum() > 1:
+            basis, least, known = monomials.basis_in(free, degree), MAX_THICKNESS, len(self.generators)
+            for relation, fit in ((each.polynomial, each.fit) for each in self.generators):
+                is_short = relation.n_terms < short.MAX_TERMS or fit.thickness < ARITHMETIC
+                if is_short and fit.n_inliers > ROWS_A_MONOMIAL * relation.n_terms:
+                    basis = basis[(basis < relation.exponents[0]).any(axis=1)]
+            for distance, polynomial in short.short_polynomials(self._inliers(self.table.thinned(_ROWS)), basis):
+                if distance < least:
+                    least = distance / _LEAST_GAP if polynomial.n_terms > 2 else least
+                    self.offer(polynomial)
+            if not any(each.polynomial.n_terms < short.MAX_TERMS for each in self.generators[known:]):
+                return
+
+    def may_hide_short(self) -> bool:
+        """Whether a column is in no relation, or the last spectrum had more that was as near as one."""
+        curved = [each.polynomial.used for each in self.generators if each.fit.shape.degree > 1]
+        return bool((self.free() & ~np.any(curved, axis=0)).any()) or self._leftover < 3 * max(self.noise, ROUNDING)
+
+    def offer(self, polynomial: Polynomial) -> Verdict | None:
+        if verdict := self._weigh(polynomial):
+            self._accept(verdict)
+        return verdict
+
+    def _raise_degree(self, low: int, high: int, max_terms: float = 2) -> int:
+        # Copies of a column would only restate every relation. Other columns may make one shorter.
+        return next((d - 1 for d in range(low, high + 1) if not self.dense(self.free(max_terms), d)), high)
+
+    def _sharp_degree(self, max_degree: int) -> int:
+        """That of the first monomial which is a combination of earlier ones, as far as one small QR sees."""
+        table, free = self.table.thinned(_ROWS), self.free()
+        limit = min(SMALL_BASIS, len(table) // 2)
+        degree = sum(monomials.count(int(free.sum()), d) <= limit for d in range(1, max_degree + 1))
+        if degree < 2 or free.sum() < 2:
+            return 0
+        frame = Frame(table, free, degree)
+        heights = triangular(frame.features(table.values[: 3 * len(frame.exponents)]))
+        is_dependent = np.abs(heights.diagonal()) <= ARITHMETIC * np.linalg.norm(heights, axis=0)
+        if not (degree := int(frame.exponents[is_dependent.argmax()].sum())):
+            return 0
+        # So is the power of a noisy relation, whose gradient is as small.
+        frame = Frame(table, free, degree)
+        pencil = frame.pencil(frame.features(table.values[: 3 * len(frame.exponents)]))
+        return degree * bool(pencil.spectrum().distances[0] < ARITHMETIC)
+
+    def _is_sharp_curve(self) -> bool:
+        """Then no relation is left to lower the dimension, and any further one is as sharp."""
+        table, sharp = self.table, [each.polynomial for each in self.generators if each.fit.thickness < ARITHMETIC]
+        wanted = len(table.units) - len(self.evidence.constants) - 1
+        return len(sharp) >= wanted > 0 and jacobian_rank(sharp, table.probes, table.units, 1e-5) >= wanted
+
+    def _is_overtaken(self, pencil: Pencil) -> bool:
+        """Forget rough relations if something here is far closer, since their multiples would hide it."""
+        curved = [each for each in self.generators if each.fit.shape.degree > 1 and each not in self._forgotten]
+        if not curved or not all(each.fit.systematic or each.fit.thickness > _ROUGH for each in curved):
+            return False
+        least = max(pencil.spectrum().distances[0], SHARP)
+        is_far = [least < each.fit.thickness / 10 and (least == SHARP or each.fit.thickness > _ROUGH) for each in curved]
+        self._forgotten += [each for each, far in zip(curved, is_far, strict=True) if far]
+        self.generators = [each for each in self.generators if each not in self._forgotten]
+        return any(is_far)
+
+    def _propose(
+        self, frame: Frame, pencil: Pencil, n_rows: int, multiples: Floats, rest: Floats, is_trimmed: bool = False
+    ) -> bool:
+        """Try the directions below the widest gaps of the spectrum. True if more may lie above them."""
         spectrum = pencil.times(rest).spectrum()
-        screen = Evidence(frame.standardise(self.check[:_SCREEN_ROWS]), np.ones(len(self.units)))
-        space = find_space(frame, spectrum, multiples, rest, len(sample), screen, self.noise)
-        fits = []
-        if space is not None:
-            confirm = partial(
-                self._confirm, rows=np.asfortranarray(self.rows if space.level > _NOISY else enough)
-            )
-            fits = Selection(frame, pencil, len(sample), space, confirm).relations(max_terms, self.rng)
-        best_miss = float(spectrum.distances[space.fresh.shape[1] if space and fits else 0])
-        return self._believable(fits, best_miss, rest.shape[1])
+        distances = spectrum.distances.clip(ROUNDING, 1)
+        self._leftover = distances[0]
+        gaps = distances[1:] / distances[:-1] * (distances[:-1] <= 1.3 * MAX_THICKNESS)
+        sizes = [int(size) + 1 for size in np.argsort(-gaps)[:2] if gaps[size] > _LEAST_GAP]
+        n_rounded = int((distances <= ROUNDING).sum())
+        for size in dict.fromkeys([n_rounded] * (0 < n_rounded < len(distances)) + sizes):
+            # A series of approximations has gaps too, but none that stands out.
+            above, is_noisy = gaps[size:].max(initial=0), distances[size - 1] > ROUNDING
+            if is_noisy and (self.generators or size > 1) and gaps[size - 1] < 1.2 * above < _WIDE_GAP:
+                continue
+            space = Space(frame, pencil, spectrum, multiples, rest, size, n_rows)
+            if self._span(space, n_rows):
+                self._leftover = distances[size - space.missing.shape[1]]
+                return not space.missing.size and (above > _WIDE_GAP or (is_noisy and distances[size] < _NEAR))
+        # Thick noise closes every gap, and only the moments of many rows can open one again.
+        is_whole = not (is_trimmed or multiples.size) and len(rest) == rest.shape[1] <= SMALL_BASIS
+        if is_whole and 0.01 < distances[0] < 1.3 * MAX_THICKNESS and len(self.table) > 5000 and not self.generators:
+            self.offer(frame.polynomial(spectrum.vectors[:, 0]))
+        return False
 
-    def _believable(self, fits: list[Fit], best_miss: float, n_searched: int) -> list[Fit]:
-        """Where an approximation could have passed the tests, only exact coefficients set a relation apart.
+    def _graphs(self, frame: Frame, pencil: Pencil, n_rows: int) -> None:
+        """Try each column as a polynomial, then as a ratio, of the others. Few approximations are left there."""
+        exponents, found, free = frame.exponents, [], self.free()
+        if monomials.count(int(free.sum()), frame.degree) > SMALL_BASIS:
+            return
+        for powers in exponents.T[free]:
+            for kept in ((powers == 0) | (exponents.sum(axis=1) == 1), powers <= 1):
+                rest = np.eye(len(exponents))[:, kept & ~exponents[:, ~free].any(axis=1)]
+                least, second = pencil.times(rest).spectrum().distances[:2].clip(ROUNDING, 1)
+                if least < MAX_THICKNESS and rest.shape[1] < n_rows and (second > _GRAPH_GAP * least or least == ROUNDING):
+                    found.append((least / second * (least > ROUNDING), rest))
+        known = len(self.generators)
+        for _, rest in sorted(found, key=lambda each: each[0])[:3]:
+            if all(each.fit.systematic for each in self.generators[known:]):
+                self._propose(frame, pencil, n_rows, rest[:, :0], rest)
 
-        That is so with few noisy points, and on shapes that non-relations already fit closely.
-        """
-        overdetermined = len(self.rows) >= 2 * n_searched
-        easily_fitted = self.exact_only or (overdetermined and best_miss < 1e-4)
-        self.exact_only |= bool(overdetermined and best_miss < 3e-3)
-        few = len(self.rows) < min(3 * n_searched, 60)
-
-        def is_doubtful(fit: Fit) -> bool:
-            is_flexible = fit.polynomial.n_terms > (4 if fit.distance > 1e-12 else max(len(self.rows) / 2, 6))
-            # No approximation reaches the rounding error with so few terms.
-            is_beyond_doubt = fit.polynomial.n_terms <= 5 and fit.distance < 1e-13
-            return (easily_fitted and not is_beyond_doubt) or (few and is_flexible)
-
-        return [fit for fit in fits if not is_doubtful(fit) or exact_form(fit)]
-
-    def _confirm(self, relation: Polynomial, rows: Floats) -> Iterator[Fit]:
-        """Its fitted forms that hold on unseen points, the shortest first."""
-        given = Fit.weigh(relation, rows, self.units)
-        polished = given.polished()
-        for _ in range(4 if polished.distance < given.distance / 2 else 0):
-            # Better coefficients show more of the outliers.
-            before = Fit.weigh(polished.polynomial, rows, self.units)
-            if (polished := before.polished()).distance > before.distance / 2:
+    def _span(self, space: Space, n_rows: int) -> bool:
+        """Accept the sparsest relations that generate the space, and the other short ones if they are few."""
+        frame, known = space.frame, len(self.generators)
+        patience, spare, is_noisy = _PATIENCE, [], space.level > 10 * ARITHMETIC
+        for polynomial, direction in space.members(self.rng):
+            # Noise leaves stray terms, which the fit removes.
+            is_short = polynomial.n_terms <= self.max_terms + 2 * is_noisy
+            if not patience or not (is_short or space.missing.size) or polynomial.n_terms >= n_rows:
                 break
-        pruned = polished.pruned()
-        for fit in [polished, given] if pruned is polished else [pruned, polished, given]:
-            # Too few points cannot tell noise from the misfit of a flexible polynomial.
-            is_testable = len(rows) >= (fit.polynomial.n_terms - 1) * (1 if fit.distance < 1e-12 else 3)
-            if is_testable and all(evidence.vanishes(fit.polynomial) for evidence in self.evidence):
-                yield fit
+            if not space.is_new(direction):
+                spare += [polynomial] * is_short
+            elif not (verdict := self._weigh(polynomial)):
+                patience -= 1
+                if not is_noisy and polynomial.n_terms < len(frame.exponents) / 2:
+                    # Adding known relations to it would only hide why it was refused.
+                    space.add(direction)
+            elif not frame.holds(verdict.polynomial):
+                self._accept(verdict)
+                break
+            elif space.is_new(direction := space.fresh.T @ frame.vector(verdict.polynomial), 3 * verdict.error):
+                space.add(direction)
+                self._accept(verdict)
+                patience = _PATIENCE
+            else:
+                patience -= 1
+        if len(self.generators) > known and frame.degree > 1 and len(spare) <= FEW * (3 if is_noisy else 1):
+            self._add_extras(spare, space)
+        return len(self.generators) > known
+
+    def _add_extras(self, spare: list[Polynomial], space: Space) -> None:
+        extras = [
+            each
+            for each in dict.fromkeys(filter(None, map(self._weigh, spare)))
+            if each not in self.generators
+            and each.polynomial.n_terms <= self.max_terms
+            and each.polynomial.degree == space.frame.degree
+            and space.frame.holds(each.polynomial)
+            and np.linalg.norm(space.fresh.T @ space.frame.vector(each.polynomial)) > space.tolerance
+        ]
+        if len(extras) <= FEW:
+            self.extras += extras
+            live.found(each.polynomial for each in extras)
+
+    def _weigh(self, polynomial: Polynomial) -> Verdict | None:
+        verdicts = self.evidence.weigh(polynomial)
+        self.verdicts += verdicts
+        return next(iter(choose(each for each in verdicts if not each.doubt and each.fit.wild <= self.max_wild)[0]), None)
+
+    def _accept(self, verdict: Verdict) -> None:
+        if verdict not in self.generators:
+            self.generators.append(verdict)
+            live.found([verdict.polynomial])
+
+    def _inliers(self, table: Measurements) -> Measurements:
+        for verdict in [each for each in self.generators if each.fit.wild][:4]:
+            misses = np.abs(signed_distances(verdict.polynomial, table.values, table.units))
+            table = table.rows(misses <= np.quantile(misses, 1 - verdict.fit.wild))
+        return table
+
+    def _may_hide_outliers(self, free: Mask) -> bool:
+        """Those in a column would have shown in any relation that has it."""
+        tested = np.any([each.polynomial.used for each in self.generators], axis=0)
+        return bool((free & ~tested).any()) or any(each.fit.wild > 0.001 for each in self.generators)
+
+
+def _core(features: Floats, offsets: Floats) -> Mask:
+    # Wild values all point the same way, and would hide each other.
+    reach = offsets.max(axis=1)
+    return least_leverage(features, _CORE_SHARE, reach <= outlier_distance(reach, 1, 6))

@@ -1,0 +1,270 @@
+"""The likeliest coefficients on a set of monomials, with errors in all variables, and how sure they are.
+
+Each round weighs the rows by the noise that the last one left, and solves the pencil of heights against
+their expected noise. Gradients are taken at the rows' feet on the zero set, and the noise's mean effect is
+taken out of the monomials, so that the estimate has no bias of second order.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..algebra import monomials
+from ..algebra.centred import Centred
+from ..algebra.monomials import Terms
+from ..algebra.polynomial import Polynomial
+from ..arrays import Floats, Integers, Mask
+from ..numerics.distance import EPSILON, quantile
+from ..numerics.pencil import Pencil, triangular
+from .measurements import Measurements
+from .noise import ARITHMETIC, MAX_THICKNESS, SHARP, Misses, Residuals
+from .systematic import systematic_share
+
+THICK = 0.05
+"""First order is biased by about the square of `Fit.curving`, which shows from here on."""
+_MAX_ROUNDS = 10
+_ALIKE = 6.0
+_LEAST_SLOPE = 0.3
+_SETTLED = 0.7
+"""A round that moves the coefficients by fewer standard errors is the last."""
+
+
+class Shape:
+    """Monomials in u = (x - origin) / units, of the columns that they use.
+
+    A column is centred where that does not change what they span, so far offsets cost no digits.
+    If `is_round`, all squares share one coefficient in x, as those of a circle or a sphere do.
+    """
+
+    def __init__(self, table: Measurements, exponents: Integers, is_round: bool = False) -> None:
+        self.table, self.all_exponents, self.is_round = table, exponents, is_round
+        self.used: Mask = exponents.any(axis=0)
+        self.exponents, self.degree = exponents[:, self.used], int(exponents.sum(axis=1).max())
+        self.centred = ((monomials.neighbours(self.exponents, -1) >= 0) | (self.exponents == 0)).all(axis=0)
+        self.origin = np.where(self.centred, table.centre[self.used], 0.0)
+        self.units = np.where(self.centred, table.units[self.used], table.sizes[self.used])
+        self.family = np.eye(len(exponents))
+        """Columns that span the coefficients allowed."""
+        if is_round:
+            squares = (self.exponents == 2) @ (self.units / self.units.max()) ** 2
+            self.family = np.c_[squares, self.family[:, squares == 0]]
+        self.values = table.values[:, self.used]
+        self.terms, self.metric = self.at(self.values), table.metric(self.values, self.used)
+        self.stated = None if table.stated is None else table.stated[:, self.used]
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.exponents) == monomials.count(len(self.units), self.degree)
+
+    def at(self, values: Floats) -> Terms:
+        return Terms((values - self.origin) / self.units, self.exponents)
+
+    def widened(self, per_column: Floats, others: float) -> Floats:
+        full = np.full(len(self.used), float(others))
+        full[self.used] = per_column
+        return full
+
+    def coefficients_of(self, polynomial: Polynomial) -> Floats:
+        """Its part on these monomials."""
+        moved = polynomial.standardised(self.widened(self.origin, 0), self.widened(self.units, 1))
+        places = monomials.positions(moved.exponents, self.all_exponents)
+        return np.where(places >= 0, moved.coefficients[places], 0.0)
+
+    def residuals(self, coefficients: Floats, before: Residuals | None = None) -> tuple[Residuals, Floats]:
+        """Also each row's foot: the likeliest true point."""
+        heights, feet = self.terms.values @ coefficients, self.values
+        gradients = self.terms.gradient(coefficients) / self.units
+        sizes = np.abs(self.terms.values) @ np.abs(coefficients) + np.abs(gradients * self.values).sum(axis=1)
+        rounding = EPSILON * (sizes + 1e-3 * quantile(sizes, 0.5)) + 1e-150
+        if before is not None and quantile(before.widths, 0.5) > ARITHMETIC:
+            pull = gradients * before.noise.deviations(self.values, self.stated) ** 2
+            variances = (pull * gradients).sum(axis=1) + 1e-300
+            reach = 3 * np.sqrt(variances)
+            steps = heights.clip(-reach, reach) / np.maximum(variances, quantile(variances, 0.5) * 1e-12)
+            feet = self.values - pull * steps[:, None]
+            gradients = self.at(feet).gradient(coefficients) / self.units
+        excused = np.abs(gradients) @ self.table.steps[self.used] / 2
+        n_parameters = self.family.shape[1] - 1
+        misses = Misses(
+            heights,
+            gradients,
+            rounding,
+            excused,
+            self.values,
+            self.metric,
+            self.stated,
+            self.degree,
+            n_parameters,
+        )
+        return misses.explained(self.table.units[self.used], self.table.log_units[self.used]), feet
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    shape: Shape
+    coefficients: Floats
+    residuals: Residuals
+    feet: Floats
+    thickness: float
+    """The noise, as a distance."""
+    freedom: Floats
+    """Columns whose squares add up to the coefficients' covariance, were the residuals independent."""
+    series: Floats
+    """How far the other polynomials on these monomials are from the true points, the furthest first."""
+    rivals: Floats
+    """Columns for those that fit as well, if there are any."""
+    shown_systematic: float = 0.0
+    """The share of the residuals' variance that a closer polynomial removes."""
+    n_moments: int = 0
+    """The number of rows behind it, if it was fitted to their moments."""
+    isolation: float = 1.0
+    """Then also, of the next nearest polynomial of its degree, the share of the height that is not noise."""
+
+    @property
+    def n_parameters(self) -> int:
+        return self.shape.family.shape[1] - 1
+
+    @cached_property
+    def n_inliers(self) -> int:
+        return int(self.residuals.inliers.sum())
+
+    @property
+    def wild(self) -> float:
+        """The share of the rows that are set aside."""
+        return 1 - self.n_inliers / len(self.feet)
+
+    @property
+    def curving(self) -> float:
+        """The share by which its gradient changes across the noise."""
+        return self.thickness * (self.shape.degree - 1)
+
+    @cached_property
+    def row_cost(self) -> float:
+        """The description of a row's distance from it. Samples of any size compare by this."""
+        return self.residuals.cost / len(self.feet)
+
+    def some_inliers(self, limit: int) -> Integers:
+        return np.flatnonzero(self.residuals.inliers)[:: -(-self.n_inliers // limit)]
+
+    @cached_property
+    def polynomial(self) -> Polynomial:
+        """As fitted, with nothing rounded."""
+        shape = self.shape
+        values = self.coefficients / np.prod(shape.units**shape.exponents, axis=1)
+        return Centred(
+            Polynomial(shape.all_exponents, values, shape.table.names), shape.widened(shape.origin, 0)
+        )
+
+    def distances(self, values: Floats) -> Floats:
+        shape = self.shape
+        terms = shape.terms if values is shape.values else shape.at(values)
+        gradients = terms.gradient(self.coefficients) / shape.units * shape.table.metric(values, shape.used)
+        return np.abs(terms.values @ self.coefficients) / (np.linalg.norm(gradients, axis=1) + 1e-150)
+
+    @cached_property
+    def resolution(self) -> float:
+        """The distance that the digits given can show. Agreement beyond it is no further evidence."""
+        shape, steps = self.shape, self.shape.table.steps[self.shape.used]
+        if not steps.all():
+            return 0.0
+        gradients = np.abs(shape.terms.gradient(self.coefficients) / shape.units)
+        finest = np.where(gradients > 0, gradients * steps, np.inf).min(axis=1)
+        distance = quantile(finest / np.linalg.norm(gradients * shape.metric, axis=1), 0.5)
+        return float(np.nan_to_num(distance, posinf=0)) / 2
+
+    @cached_property
+    def systematic(self) -> float:
+        """The share of the residuals' variance that neighbouring rows have in common."""
+        if self.thickness < SHARP or self.n_moments:
+            return 0.0
+        # A smooth misfit that grows passes through mild outliers, and wild rows mostly do not.
+        kept = self.residuals.inliers | (np.abs(self.residuals.scores) < 10)
+        positions = self.shape.table.positions(self.feet[kept], self.shape.used)
+        # A foot keeps a trace of its row's error, which must not decide who its neighbours are.
+        positions += self.thickness * np.random.default_rng(0).standard_normal(positions.shape) / 3
+        share = systematic_share(self.residuals.scores[kept].clip(-3, 3), positions, self.n_parameters)
+        return max(share, self.shown_systematic)
+
+    @property
+    def n_uncorrelated(self) -> float:
+        """What is systematic has about four wiggles, however many rows show them."""
+        return 1 / (1 / max(self.n_inliers, self.n_moments) + self.systematic / 4)
+
+    @cached_property
+    def n_effective(self) -> float:
+        """The independent rows that would fix the coefficients as well. A solver's errors may all be alike."""
+        return max(1 / (1 / self.n_uncorrelated + min(ARITHMETIC / self.thickness, 1) ** 2), 1)
+
+    @cached_property
+    def errors(self) -> Floats:
+        """Like `freedom`, given how the residuals correlate and that the noise is itself an estimate."""
+        n_rows = max(self.n_inliers, self.n_moments)
+        spare = max(n_rows - self.n_parameters, 3) if self.shape.stated is None else np.inf
+        return self.freedom * np.sqrt(n_rows / self.n_effective / (1 - 2 / spare))
+
+
+def fit(shape: Shape, start: Floats) -> Fit | None:
+    """None if the rows are too few, or if no polynomial on these monomials comes near them."""
+    coefficients, residuals = start / np.linalg.norm(start), None
+    for round_number in range(_MAX_ROUNDS):
+        before, (residuals, feet) = residuals, shape.residuals(coefficients, residuals)
+        thickness = float(quantile(residuals.widths, 0.5))
+        is_near = thickness < (2 if round_number > 1 else 8) * MAX_THICKNESS
+        if residuals.inliers.sum() <= shape.family.shape[1] or not is_near:
+            return None
+        weights = _weights(shape, coefficients, residuals, thickness)
+        pencil = _weighted(shape, residuals, weights, thickness, unbiased=thickness > ARITHMETIC and bool(before))
+        if not np.isfinite(pencil.heights.sum() + pencil.slopes.sum()):
+            return None
+        spectrum = pencil.spectrum()
+        level = max(1.1 * spectrum.distances[0], 30 * EPSILON, thickness * (thickness < SHARP))
+        last = np.linalg.lstsq(shape.family, coefficients)[0] if shape.is_round else coefficients
+        # Several relations may share these monomials. Projecting keeps the one that was meant.
+        moved, size = spectrum.project(last, level), np.linalg.norm(pencil.slopes @ last)
+        moved = moved if np.linalg.norm(pencil.slopes @ moved) > 0.3 * size else spectrum.vectors[:, 0]
+        moved = moved * np.copysign(size / (np.linalg.norm(pencil.slopes @ moved) + 1e-300), moved @ last)
+        change, coefficients = np.linalg.norm(pencil.heights @ (moved - last)), shape.family @ moved
+        if thickness < SHARP or (change < _SETTLED and (before or thickness < ARITHMETIC)):
+            break
+    residuals = replace(residuals, scores=shape.terms.values @ coefficients / residuals.deviations)
+    n_inliers = int(residuals.inliers.sum())
+
+    others, ratios = spectrum.vectors[:, 1:], spectrum.distances[1:] / max(spectrum.distances[0], 1e-100)
+    sizes = np.linalg.norm(pencil.heights @ others, axis=0) + 1e-300
+    # Noise adds to every polynomial's height. Only what exceeds its fluctuation is the true points' own.
+    noise_shares = np.maximum(ratios, 1) ** -2.0
+    clean = 1 - (1 + 2 / np.sqrt(n_inliers)) * noise_shares
+    is_rival = (clean <= 0) | (spectrum.distances[1:] <= 3 * level * (thickness < SHARP))
+    # Relations differ in their noise. Those that stay together far below the rest are rivals too.
+    n_near = int((ratios < _ALIKE).sum())
+    is_rival[:n_near] |= 0 < n_near < len(ratios) and ratios[n_near] > _ALIKE**2 * ratios[n_near - 1]
+    freedom = shape.family @ others / (sizes * np.maximum(1 - noise_shares, 1 / n_inliers))
+    geometry = shape.terms.slopes(shape.metric / shape.units * weights[:, None]) @ shape.family
+    true_heights = (sizes * np.sqrt(clean.clip(0)) * ~is_rival)[:, None] * spectrum.duals[1:]
+    series = (
+        Pencil(true_heights, geometry).spectrum().distances[:0:-1].clip(1e-17, 1) if len(sizes) else sizes
+    )
+    thickness = max(float(np.sqrt(n_inliers) / (np.linalg.norm(geometry @ moved) + 1e-300)), EPSILON)
+    rivals = shape.family @ others[:, is_rival]
+    return Fit(shape, coefficients, residuals, feet, thickness, freedom, series, rivals)
+
+
+def _weights(shape: Shape, coefficients: Floats, residuals: Residuals, thickness: float) -> Floats:
+    """Rows near a singular point would decide alone, where first order is least true."""
+    if thickness < ARITHMETIC or shape.degree == 1:
+        return residuals.inliers / residuals.deviations
+    noise = residuals.noise.deviations(shape.values, shape.stated) / shape.units
+    generic = np.sqrt((shape.terms.gradient_squares(coefficients) * noise**2).sum(axis=1)) + 1e-150
+    floor = _LEAST_SLOPE * generic * quantile(residuals.deviations / generic, 0.5)
+    return residuals.inliers / np.maximum(residuals.deviations, floor)
+
+
+def _weighted(shape: Shape, residuals: Residuals, weights: Floats, thickness: float, unbiased: bool) -> Pencil:
+    values = shape.terms.values
+    noise = residuals.noise.deviations(shape.values, shape.stated)
+    deviations = (noise if thickness > SHARP else thickness * shape.metric) / shape.units
+    if unbiased:
+        values = values - shape.terms.curvatures(deviations**2) / 2
+    slopes = shape.terms.slopes(deviations * (weights / thickness)[:, None])
+    return Pencil(triangular(values * weights[:, None]), slopes).times(shape.family)

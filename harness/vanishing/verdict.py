@@ -1,0 +1,124 @@
+"""One fit against its rivals: chance, clusters, a mere correlation, and a generic smooth shape."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..algebra.polynomial import Polynomial
+from ..arrays import Floats
+from . import chance, series, statement, terms
+from .fit import THICK, Fit
+from .formulas import best_formula
+from .noise import ARITHMETIC, MAX_THICKNESS, SHARP
+
+# The margins, in nats, by which a relation must beat its rivals. docs/scoring.md has their error rates.
+OVER_CHANCE = 4.0
+OVER_A_SERIES = 0.7
+"""For each parameter beyond a line's two."""
+POLYNOMIAL_PREFERENCE = 2.0
+"""The prior odds for a polynomial over a smooth shape of the same length."""
+MAX_OUTLIERS = 0.42
+FEW_STRAYS = 0.15
+"""Real faults come in runs and clumps. Beyond this share, rows that have a shape are a second regime."""
+COLLINEAR = 0.1
+"""Rows thicker than this may be merely correlated. For two columns it is a correlation of 0.99."""
+MAX_CURVING = 0.25
+"""Beyond it first-order distances favour wrong polynomials, and only moments can confirm one."""
+LEAST_ISOLATION = 0.09
+"""True relations in thick noise had 0.12 to 0.9, and the astroid's impostors 0.07 at most."""
+_LEAST_CONTRAST = 1.5
+NOISELESS = 0.9
+"""A residual that is this systematic holds no noise to speak of."""
+_BEYOND_FORMULAS = 60.0
+"""With such odds against a series, a sharp relation approximates no formula that has constants to fit."""
+
+PARTIAL = "the rows that miss it are not wild, and have a shape of their own"
+_CORRELATED = "the columns are correlated, and scatter widely about it"
+_BLURRED = "the scatter is too wide to confirm a polynomial of this degree"
+_APPROXIMATION = "any smooth shape of this extent has an approximation as good"
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    fit: Fit
+    doubt: str
+    """Why it is only a candidate, or nothing for a relation."""
+    exact: statement.Statement | None
+    model_cost: float
+    """Of its terms and its coefficients."""
+
+    @cached_property
+    def polynomial(self) -> Polynomial:
+        if self.exact and not self.doubt:
+            return self.exact.polynomial
+        with np.errstate(all="ignore"):
+            return statement.measured_form(self.fit)
+
+    @property
+    def error(self) -> float:
+        """The angle by which its coefficients may be off."""
+        angle = 0.0 if self.exact else np.linalg.norm(self.fit.errors) / np.linalg.norm(self.fit.coefficients)
+        return float(np.clip(angle, 1e-10, 0.03))
+
+    @property
+    def cost(self) -> float:
+        return self.fit.row_cost + self.model_cost / len(self.fit.feet)
+
+    @cached_property
+    def against_formulas(self) -> "Verdict":
+        """The dearest test comes last. It names a short formula that explains the rows better."""
+        fit = self.fit
+        is_settled = fit.thickness < SHARP and series.odds_against(fit) > _BEYOND_FORMULAS
+        each_parameter = chance.parameter_cost(fit, fit.n_effective) / max(fit.n_parameters, 1)
+        cost, text = best_formula(fit, np.inf if is_settled else each_parameter)
+        return replace(self, doubt=f"{text} explains the rows better") if cost < self.model_cost else self
+
+    @cached_property
+    def normals(self) -> Floats:
+        """At the same few rows for every verdict."""
+        table = self.fit.shape.table
+        rows = table.probes
+        normals = self.fit.polynomial.gradient(rows) * table.metric(rows, np.ones(rows.shape[1], bool))
+        return normals / np.linalg.norm(normals, axis=1, keepdims=True)
+
+
+def against_rivals(fit: Fit) -> Verdict | None:
+    """None if chance or clusters explain the rows as well."""
+    is_noisy = fit.thickness > ARITHMETIC
+    if fit.thickness > MAX_THICKNESS or fit.wild > MAX_OUTLIERS:
+        return None
+    if is_noisy and not fit.n_moments and not chance.is_resolved(fit):
+        return None
+    exact, structure = statement.exact_form(fit), terms.structure_cost(fit)
+    exact_cost, needed = exact.cost if exact else np.inf, structure + OVER_CHANCE
+    if (
+        chance.odds_against_shuffles(fit, exact_cost, fit.shape.table.shuffled[:, fit.shape.used]) < needed
+        or (not exact and chance.rests_on_single_rows(fit))
+        or chance.cluster_contrast(fit) < _LEAST_CONTRAST
+        or chance.odds_against_sites(fit, exact_cost) < terms.structure_cost(fit, dense=False) + OVER_CHANCE
+    ):
+        return None
+    model_cost = structure + min(chance.parameter_cost(fit, fit.n_effective), exact_cost)
+    may_be_partial = not is_noisy or fit.wild > FEW_STRAYS or fit.systematic > NOISELESS
+    doubt = ""
+    if fit.thickness > COLLINEAR and chance.odds_against_shuffles(fit, exact_cost, chance.shuffled_along_axes(fit)) < needed:
+        doubt = _CORRELATED
+    elif not exact and (fit.isolation < LEAST_ISOLATION or (fit.curving > MAX_CURVING and not fit.n_moments)):
+        doubt = _BLURRED
+    elif may_be_partial and chance.strays_have_a_shape(fit):
+        doubt = PARTIAL
+    elif _is_approximation(fit, structure, model_cost):
+        doubt = _APPROXIMATION
+    return Verdict(fit, doubt, exact, model_cost)
+
+
+def _is_approximation(fit: Fit, structure: float, model_cost: float) -> bool:
+    odds = series.odds_against(fit) - OVER_A_SERIES * max(fit.n_parameters - 2, 0)
+    systematic = series.systematic_cost(fit)
+    if odds < 0 or odds - systematic + POLYNOMIAL_PREFERENCE >= max(structure, POLYNOMIAL_PREFERENCE):
+        return odds < 0
+    # Among many sets of monomials one is lucky. Only brevity makes up for that, and for a smooth misfit.
+    # Thick noise blurs most of a dense polynomial's terms, so that a smooth shape needs a third of them.
+    brevity = series.dense_cost(fit) / (3 if fit.curving > THICK else 1) - model_cost
+    return min(odds + brevity + POLYNOMIAL_PREFERENCE, odds + np.clip(brevity / 2, 0, odds)) < systematic
