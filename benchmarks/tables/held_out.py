@@ -1,204 +1,199 @@
 """Kinds of table that took no part in developing the model."""
 
 import numpy as np
-from scipy import special
 from scipy.integrate import odeint
-from scipy.interpolate import CubicSpline, RBFInterpolator
-from scipy.signal import lfilter
 
-from .draws import Floats, Rng, angles, constant, log_uniform, pick, settings, size
-from .table import Columns, Table, errors, law, measure, scatter, significant, transcendental, with_outliers
-
-
-def _smooth(rng: Rng, columns: Columns, high: float) -> Table:
-    """A third of these tables keep every digit, and the others have a noisy response."""
-    noise = pick(rng, [0, 1, 1]) * errors(rng, columns, high / 100, high, "last")
-    return transcendental(measure(rng, columns, noise=noise))
+from .draws import Floats, Rng, angles, constant, log_uniform, pick, settings, signed, size
+from .misfit import best_fit, exponents_up_to
+from .table import Ambiguous, Table, errors, law, measure, scatter, transcendental, with_outliers
 
 
-def hydrogen_lines(rng: Rng) -> Table:
-    lower = pick(rng, [1, 2, 2, 3])
-    n, limit = lower + 1 + np.arange(size(rng, 8, 16)), 91.1753 * lower**2
-    columns = {"n": n, "nm": limit * n**2 / (n**2 - lower**2)}
-    relation = law("nm*(n**2 - m**2) = b*n**2", m=lower, b=limit)
-    return measure(rng, columns, relation, step=[0, pick(rng, [1e-3, 1e-4])])
+def _beyond(degree: int, table: Table) -> Table:
+    """A law can be established only if every polynomial up to this lower degree plainly fails to fit."""
+    rivals = exponents_up_to(table.clean.shape[1], degree)
+    if best_fit(table.clean, table.sigma, rivals)[0] < 256 + len(table.clean):  # above measure's bar
+        raise Ambiguous
+    return table
 
 
-def glowing_filament(rng: Rng) -> Table:
-    # A wide range and a fine meter, so that no cubic can stand in for the fourth power.
-    kelvin, k = settings(rng, size(rng, 30, 200), 300, rng.uniform(1800, 2800)), constant(rng, 1, 9) / 1e12
-    columns = {"kelvin": kelvin, "watts": k * (kelvin**4 - 293.0**4)}
-    relation = law("watts = k*(kelvin**4 - 293**4)", k=k)
-    return measure(rng, columns, relation, noise=errors(rng, columns, 5e-5, 1e-3, "last"))
+def platinum_thermometer(rng: Rng) -> Table:
+    celsius, r = settings(rng, size(rng, 7, 25), 0, rng.uniform(250, 650)), pick(rng, [25.5, 100, 1000])
+    columns = {"celsius": celsius, "ohms": r * (1 + 3.9083e-3 * celsius - 5.775e-7 * celsius**2)}
+    relation = law("ohms = r*(1 + a*celsius - b*celsius**2)", r=r, a=3.9083e-3, b=5.775e-7)
+    return measure(rng, columns, relation, noise=[0, r * log_uniform(rng, 5e-6, 1e-4)])
 
 
-def ester_equilibrium(rng: Rng) -> Table:
-    (charge, excess), k = rng.uniform(0.3, 3, (2, size(rng, 40, 300))), constant(rng, 2, 6)
-    ester = charge * rng.uniform(0.25, 0.8, len(charge))
-    columns = {"charge": charge, "acid": charge - ester, "ester": ester, "alcohol": excess}
-    columns["water"] = k * columns["acid"] * excess / ester
-    laws = law("charge = acid + ester"), law("ester*water = k*acid*alcohol", k=k)
-    return measure(rng, columns, *laws, noise=errors(rng, columns, 5e-4, 0.01, "relative"))
+def spring_periods(rng: Rng) -> Table:
+    grams = pick(rng, [20, 50, 100]) * np.arange(1, size(rng, 10, 25) + 1)
+    own, k = constant(rng, 3, 15), 4 * np.pi**2 / (1000 * constant(rng, 5, 40))
+    columns = {"grams": grams, "period": np.sqrt(k * (grams + own))}
+    relation = law("period**2 = k*(grams + m)", k=k, m=own)
+    return measure(rng, columns, relation, noise=errors(rng, columns, 5e-4, 0.005, "last"))
 
 
-def genotype_frequencies(rng: Rng) -> Table:
-    p = rng.uniform(0.05, 0.95, size(rng, 25, 400))
-    columns = {"AA": p**2, "Aa": 2 * p * (1 - p), "aa": (1 - p) ** 2}
-    laws = law("AA + Aa + aa = 1"), law("Aa**2 = 4*AA*aa")
-    return measure(rng, columns, *laws, noise=log_uniform(rng, 3e-4, 0.005), step=pick(rng, [1e-3, 1e-4]))
+def dense_gas(rng: Rng) -> Table:
+    """Van der Waals's equation, just above the critical temperature, where both corrections matter."""
+    n, (a, b) = size(rng, 80, 600), pick(rng, [(3.64, 0.04267), (1.355, 0.03201), (5.562, 0.0638)])
+    kelvin = (8 * a / (27 * 0.08314 * b) * rng.uniform(1.02, 1.6, n)).round(1)
+    volume = (b * np.exp(rng.uniform(0.4, 3, n))).round(4)
+    columns = {"T": kelvin, "V": volume, "P": 0.08314 * kelvin / (volume - b) - a / volume**2}
+    relation = law("(P*V**2 + a)*(V - b) = 0.08314*T*V**2", a=a, b=b)
+    noise = errors(rng, columns, 2e-5, 1e-3, "relative last")
+    return _beyond(3, measure(rng, columns, relation, noise=noise))
 
 
-def power_meter(rng: Rng) -> Table:
-    kva, pf, hertz = rng.uniform([5, 0.45, 49.9], [120, 0.99, 50.1], (size(rng, 150), 3)).T
-    columns = {"hertz": hertz, "kva": kva, "pf": pf, "kw": kva * pf, "kvar": kva * np.sqrt(1 - pf**2)}
-    laws = law("kw = kva*pf"), law("kva**2 = kw**2 + kvar**2")
-    table = measure(rng, columns, *laws, step=[0.001, 0.1, 0.001, 0.1, 0.1])
-    return with_outliers(rng, table, rng.uniform(0.01, 0.08))
+def oscilloscope_figure(rng: Rng) -> Table:
+    """Two locked tones, an octave or a fifth apart, on channels with their own gains and offsets."""
+    t, c, (m, n) = angles(rng, size(rng, 250)), rng.uniform(-0.6, 0.6), pick(rng, [(1, 2), (1, 2), (2, 3)])
+    a, b, p, q = constant(rng, 1, 5), constant(rng, 1, 5), signed(rng, 0.1, 2), signed(rng, 0.1, 2)
+    columns = {"x": p + a * np.cos(m * t), "y": q + b * np.cos(n * t + np.arccos(c) / m)}
+    chebyshev = {1: "{0}", 2: "(2*{0}**2 - 1)", 3: "(4*{0}**3 - 3*{0})"}
+    u, v = chebyshev[n].format("((x-p)/a)"), chebyshev[m].format("((y-q)/b)")
+    relation = law(f"{u}**2 + {v}**2 - 2*c*{u}*{v} = 1 - c**2", a=a, b=b, c=c, p=p, q=q)
+    noise = errors(rng, columns, 3e-4, 0.006, "common")
+    return _beyond(2 * n - 1, measure(rng, columns, relation, noise=noise))
 
 
-def fermat_trace(rng: Rng) -> Table:
-    """Fermat's factorisation, sampled at its loop head over many inputs."""
-    rows = []
-    for n in (2 * rng.choice(np.arange(50, 400), 40, replace=False) + 1).tolist():
-        u, v, r = 2 * int(n**0.5) + 1, 1, int(n**0.5) ** 2 - n
-        while r:
-            rows.append((n, u, v, r))
-            u, v, r = (u, v + 2, r - v) if r > 0 else (u + 2, v, r + u)
-    values = rng.permutation(rows)[: size(rng, 50, 600)].T
-    return measure(rng, dict(zip("nuvr", values, strict=True)), law("4*(n + r) = u**2 - v**2 - 2*u + 2*v"))
+def impedance_sweep(rng: Rng) -> Table:
+    series, leak, corner = constant(rng, 5, 80), constant(rng, 100, 900), log_uniform(rng, 20, 5000)
+    ratio = np.geomspace(rng.uniform(0.05, 0.15), rng.uniform(6, 15), size(rng, 30, 200))
+    z = series + leak / (1 + 1j * ratio)
+    formulas = "f*imag = -hertz*(real - s)", "f*(real - s - r) = hertz*imag"
+    laws = (law(formula, f=corner, s=series, r=leak) for formula in formulas)
+    noise = leak * log_uniform(rng, 1e-4, 0.003) * np.array([0, 1, 1])
+    return measure(rng, {"hertz": corner * ratio, "real": z.real, "imag": z.imag}, *laws, noise=noise)
 
 
-def slider_crank(rng: Rng) -> Table:
-    t, crank, rod = angles(rng, size(rng, 60, 720)), constant(rng, 30, 50), constant(rng, 80, 140)
-    x, y = crank * np.cos(t), crank * np.sin(t)
-    columns = {"x": x, "y": y, "piston": x + np.sqrt(rod**2 - y**2)}
-    laws = law("x**2 + y**2 = r**2", r=crank), law("(piston - x)**2 + y**2 = b**2", b=rod)
-    return measure(rng, columns, *laws, noise=log_uniform(rng, 0.002, 0.05))
+def dye_mixtures(rng: Rng) -> Table:
+    """Two dyes of unrecorded strength, so two bands fix the absorbance in all the others."""
+    first, second = rng.uniform(0.05, 1.5, (2, size(rng, 15, 400)))
+    weights = {f"band{k}": rng.uniform([0.1, 0.1, 0], [0.9, 0.9, 0.1]) for k in range(3, rng.integers(5, 8))}
+    columns = {"band1": first, "band2": second}
+    columns |= {name: a * first + b * second + blank for name, (a, b, blank) in weights.items()}
+    laws = (law(f"{name} = a*band1 + b*band2 + c", a=a, b=b, c=c) for name, (a, b, c) in weights.items())
+    return measure(rng, columns, *laws, noise=log_uniform(rng, 5e-4, 0.006), step=0.001)
 
 
-def particle_tracks(rng: Rng) -> Table:
-    n, mass = size(rng, 100), pick(rng, [0.13957, 0.49368, 0.93827])
-    px, py, pz = mass * rng.normal(0, [1, 1, rng.uniform(1, 3)], (n, 3)).T
-    columns = {"event": 48000 + rng.integers(1, 9, n).cumsum(), "vertex": rng.normal(0, 5, n)}
-    columns |= {"px": px, "py": py, "pz": pz, "energy": np.sqrt(mass**2 + px**2 + py**2 + pz**2)}
-    noise = mass * log_uniform(rng, 1e-3, 0.02) * np.array([0, 0, 1, 1, 1, 2])
-    return measure(rng, columns, law("energy**2 = px**2 + py**2 + pz**2 + m**2", m=mass), noise=noise)
+def blood_panel(rng: Rng) -> Table:
+    rbc, mcv, mchc, wbc = rng.lognormal([1.5, 4.48, 3.5, 1.9], [0.15, 0.1, 0.06, 0.3], (size(rng, 120), 4)).T
+    columns = {"wbc": wbc, "rbc": rbc, "hgb": rbc * mcv * mchc / 1000, "hct": rbc * mcv / 10}
+    columns |= {"mcv": mcv, "mch": mcv * mchc / 100}
+    laws = law("10*hct = rbc*mcv"), law("10*hgb = rbc*mch")
+    return measure(rng, columns, *laws, step=[0.1, 0.01, 0.1, 0.1, 0.1, 0.1])
 
 
-def real_interest(rng: Rng) -> Table:
-    """Percentages, so the product is a small correction to a plain sum."""
-    n = size(rng, 30, 400)
-    inflation, real = rng.gamma(2, rng.uniform(2, 6), n) - 1, rng.normal(2, 3, n)
-    columns = {"year": rng.integers(1970, 2024, n), "inflation": inflation, "real": real}
-    columns["nominal"] = real + inflation + real * inflation / 100
-    relation = law("100*(100 + nominal) = (100 + real)*(100 + inflation)")
-    return measure(rng, columns, relation, step=[0, 0.01, 0.01, 0.01])
+def cross_rates(rng: Rng) -> Table:
+    euro, yen, gold = (np.exp(rng.normal(0, 0.007, (size(rng, 250), 3)).cumsum(0)) * [1.1, 120, 1800]).T
+    columns = {"gold": gold, "eurusd": euro, "usdjpy": yen, "eurjpy": euro * yen}
+    noise, step = errors(rng, columns, 1e-5, 1e-4, "relative"), [0.01, 1e-5, 1e-3, 1e-3]
+    return measure(rng, columns, law("eurjpy = eurusd*usdjpy"), noise=noise, step=step)
 
 
-def mesh_triangles(rng: Rng) -> Table:
-    (a, b), corner = rng.uniform(1, 6, (2, n := size(rng, 200))), rng.uniform(0.4, 2.5, n)
-    columns = {"a": a, "b": b, "c": np.sqrt(a**2 + b**2 - 2 * a * b * np.cos(corner))}
-    columns["area"] = a * b * np.sin(corner) / 2
-    relation = law("16*area**2 = (a+b+c)*(b+c-a)*(a+c-b)*(a+b-c)")
-    return measure(rng, columns, relation, step=significant(columns, pick(rng, [4, 5, 6])))
+def feature_matches(rng: Rng) -> Table:
+    """Pixels matched in two frames of an advancing camera: each slides along a ray from one point."""
+    n, (p, q) = size(rng, 120, 1500), rng.uniform([400, 200], [900, 500])
+    (x, y), zoom = rng.uniform([150, 80], [1130, 640], (n, 2)).T, 1 / (1 - 1 / rng.uniform(3, 15, n))
+    columns = {"x": x, "y": y, "u": p + zoom * (x - p), "v": q + zoom * (y - q)}
+    relation = law("(u-p)*(y-q) = (v-q)*(x-p)", p=p, q=q)
+    table = measure(rng, columns, relation, noise=log_uniform(rng, 0.1, 0.7), step=0.01)
+    return with_outliers(rng, table, rng.uniform(0.03, 0.2))
 
 
-def handbook_function(rng: Rng) -> Table:
-    options = [(special.j0, 0, 12), (special.erf, -2, 3), (special.gamma, 0.2, 4), (special.dawsn, 0, 6)]
-    function, low, high = pick(rng, options)
-    x = settings(rng, size(rng, 25, 300), low, low + rng.uniform(0.6, 1) * (high - low))
-    return transcendental(measure(rng, {"x": x, "y": function(x)}, step=[0, pick(rng, [0, 1e-4, 1e-7])]))
+def kernel_profile(rng: Rng) -> Table:
+    """Exact counters of matrix products, beside a timing too erratic to follow any law."""
+    m, n, k = pick(rng, [1, 8]) * rng.integers(2, 65, (3, size(rng, 100, 800)))
+    columns = {"m": m, "n": n, "k": k, "flops": 2 * m * n * k, "bytes": 8 * (m * k + k * n + m * n)}
+    columns["micros"] = ((40 + m * n * k / 3000) * rng.lognormal(0, 0.7, len(m))).round(1)
+    return measure(rng, columns, law("flops = 2*m*n*k"), law("bytes = 8*(m*k + k*n + m*n)"))
 
 
-def vapour_pressure(rng: Rng) -> Table:
-    celsius = settings(rng, size(rng, 15, 200), rng.uniform(0, 20), rng.uniform(70, 150))
-    a, b, c = rng.uniform([6.9, 1200, 215], [8.2, 1750, 235])
-    columns = {"celsius": celsius, "mmhg": 10 ** (a - b / (c + celsius))}
-    return transcendental(measure(rng, columns, noise=errors(rng, columns, 1e-4, 5e-3, "relative last")))
+def diode_sweep(rng: Rng) -> Table:
+    ma = np.geomspace(log_uniform(rng, 0.01, 0.3), rng.uniform(20, 100), size(rng, 25, 300))
+    volts = rng.uniform(0.03, 0.05) * np.log1p(ma / log_uniform(rng, 1e-8, 1e-5)) + rng.uniform(0, 0.002) * ma
+    return transcendental(measure(rng, {"ma": ma, "volts": volts}, noise=[0, log_uniform(rng, 2e-5, 2e-3)]))
 
 
-def epidemic(rng: Rng) -> Table:
+def titration(rng: Rng) -> Table:
+    """A weak acid: the volume is rational in the acidity, but the meter shows its logarithm."""
+    pka, full = rng.uniform(3.8, 6), rng.uniform(10, 40)
+    ph = settings(rng, size(rng, 30, 250), pka - 1.3, 12.2)
+    ml = full * (1 / (1 + 10 ** (pka - ph)) + 10 ** (ph - 13)) / (1 - 10 ** (ph - 13))
+    return transcendental(measure(rng, {"ml": ml, "ph": ph}, noise=log_uniform(rng, 0.002, 0.03), step=0.01))
+
+
+def soil_temperature(rng: Rng) -> Table:
+    hours, cm = rng.uniform([0, 1], [pick(rng, [24, 48, 72]), 40], (size(rng, 80, 1500), 2)).T.round(1)
+    depth = cm / rng.uniform(8, 18)
+    celsius = rng.uniform(8, 22) + rng.uniform(4, 12) * np.exp(-depth) * np.sin(np.pi * hours / 12 - depth)
+    noise = [0, 0, pick(rng, [0, 1, 1]) * log_uniform(rng, 0.005, 0.1)]
+    return transcendental(measure(rng, {"hours": hours, "cm": cm, "celsius": celsius}, noise=noise))
+
+
+def savings_balances(rng: Rng) -> Table:
+    deposit, percent, years = rng.uniform([500, 1, 1], [20000, 9, 35], (size(rng, 80, 1000), 3)).T.round(2)
+    columns = {"put": deposit, "rate": percent, "years": years, "due": deposit * (1 + percent / 100) ** years}
+    return transcendental(measure(rng, columns, step=[0, 0, 0, pick(rng, [0, 0.01, 1])]))
+
+
+def relaxation_oscillator(rng: Rng) -> Table:
+    """Van der Pol's limit cycle is closed and smooth, and lies on no algebraic curve."""
+
     def rates(state: Floats, _: float) -> list[float]:
-        return [-contact * state[0] * state[1], (contact * state[0] - recovery) * state[1]]
+        return [state[1], mu * (1 - state[0] ** 2) * state[1] - state[0]]
 
-    contact, recovery, day = *rng.uniform([0.3, 0.07], [0.6, 0.15]), settings(rng, size(rng, 60, 500), 0, 90)
-    healthy, ill = log_uniform(rng, 1e4, 1e7) * odeint(rates, [0.998, 0.002], day, rtol=1e-11, atol=1e-13).T
-    columns = {"day": day, "susceptible": healthy, "infected": ill}
-    noise = pick(rng, [0, 1]) * errors(rng, columns, 1e-4, 0.005, "all") * [0, 1, 1]
+    mu, times = rng.uniform(1, 3), np.r_[0, np.linspace(30, 55, size(rng, 100, 1500))]
+    volts, slope = odeint(rates, [2, 0], times, rtol=1e-10, atol=1e-10, mxstep=20000)[1:].T
+    columns = {"volts": volts, "slope": slope}
+    noise = pick(rng, [0, 1, 1]) * errors(rng, columns, 1e-4, 0.005, "all")
     return transcendental(measure(rng, columns, noise=noise))
 
 
-def thermostat(rng: Rng) -> Table:
-    # Exponential pieces, since straight ones would lie on a product of lines.
-    minutes, period = np.arange(n := size(rng, 150, 1500)), n / rng.uniform(2, 7)
-    heating, lag = minutes % period < rng.uniform(0.3, 0.6) * period, rng.uniform(0.15, 0.4) * period
-    celsius = 18 + rng.uniform(4, 40) * lfilter([1 / lag], [1, 1 / lag - 1], heating)
-    return _smooth(rng, {"minutes": minutes, "celsius": celsius}, 0.03)
+def earthquake_catalogue(rng: Rng) -> Table:
+    # A broad fault zone, so that the epicentres fill an area and follow no line.
+    along, across = rng.normal(0, [0.8, rng.uniform(0.3, 0.6)], (n := size(rng, 60), 2)).T
+    magnitude = 2 + rng.exponential(0.43, n)
+    columns = {"lat": 36 + along + across, "lon": -120 - along + across, "km": rng.gamma(3, 3, n)}
+    columns |= {"magnitude": magnitude, "stations": 4 + rng.poisson(magnitude**2 * rng.gamma(5, 0.4, n))}
+    return scatter(rng, columns, step=[1e-4, 1e-4, 0.1, 0.1, 0])
 
 
-def road_profile(rng: Rng) -> Table:
-    # So many knots that no one cubic piece holds a large share of the rows.
-    knots = np.linspace(0, length := rng.uniform(2, 40), rng.integers(12, 25))
-    km, heights = settings(rng, size(rng, 60), 0, length), rng.normal(0, 15, len(knots)).cumsum()
-    return _smooth(rng, {"km": km, "metres": 600 + CubicSpline(knots, heights)(km)}, 0.02)
+def clinical_trial(rng: Rng) -> Table:
+    # Enough patients that every combination of the flags occurs many times.
+    treated, smoker = rng.random((2, n := size(rng, 150, 1200))) < [[0.5], [0.35]]
+    age, before = rng.integers(35, 80, n), rng.normal(150, 14, n)
+    after = 50 + 0.6 * before + 0.1 * age + 3 * smoker - rng.uniform(3, 12) * treated + rng.normal(0, 10, n)
+    columns = {"treated": treated, "smoker": smoker, "age": age, "before": before, "after": after}
+    return scatter(rng, columns, step=1)
 
 
-def gravity_survey(rng: Rng) -> Table:
-    sites, sources = rng.random((size(rng, 80, 1500), 2)), rng.random((size(rng, 6, 25), 2))
-    field = RBFInterpolator(sources, rng.normal(0, 9, len(sources)), kernel="gaussian", epsilon=4)
-    east, north = (rng.uniform(1e5, 9e5, 2) + 5000 * sites).T
-    return _smooth(rng, {"east": east, "north": north, "anomaly": field(sites)}, 0.02)
+def traffic_counter(rng: Rng) -> Table:
+    hour = np.arange(size(rng, 72)) % 24
+    demand = (1.2 - np.cos(np.pi * (hour - 2) / 12)) * rng.lognormal(0, 0.3, len(hour))
+    cars, lorries = rng.poisson(log_uniform(rng, 40, 600) * demand), rng.poisson(3 + 6 * demand)
+    kmh = 100 * np.exp(-demand / 6) + rng.normal(0, 8, len(hour))
+    return scatter(rng, {"hour": hour, "cars": cars, "lorries": lorries, "kmh": kmh}, step=[0, 0, 0, 0.1])
 
 
-def option_prices(rng: Rng) -> Table:
-    strike, years = rng.uniform([60, 0.05], [140, 2], (size(rng, 60, 800), 2)).T.round(2)
-    width = rng.uniform(0.15, 0.45) * np.sqrt(years)
-    d = np.log(100 / strike) / width + width / 2
-    call = 100 * special.ndtr(d) - strike * special.ndtr(d - width)
-    columns = {"strike": strike, "years": years, "call": call}
-    return transcendental(measure(rng, columns, step=[0, 0, pick(rng, [0, 1e-4, 0.01])]))
+def beak_measurements(rng: Rng) -> Table:
+    build = rng.normal(0, 0.07, size(rng, 8, 80))
+    typical = {"length": (11, 1), "depth": (9, 1.3), "wing": (68, 0.7), "grams": (17, 2.6)}
+    columns = {name: mean * rng.lognormal(build, 0.06) ** k for name, (mean, k) in typical.items()}
+    return scatter(rng, dict(list(columns.items())[: rng.integers(2, 5)]), step=0.1)
 
 
-def read_counts(rng: Rng) -> Table:
-    expression = rng.lognormal(rng.uniform(1, 5), 1, size(rng, 100))
-    counts = rng.poisson(expression * rng.gamma(3, 1 / 3, (rng.integers(3, 8), len(expression))))
-    return scatter(rng, {f"sample{k + 1}": row for k, row in enumerate(counts)}, step=0)
-
-
-def request_log(rng: Rng) -> Table:
-    # Every status occurs with every size and delay, so only its levels are a relation.
-    status = rng.choice([200, 304, 404, 500], n := size(rng, 200), p=[0.7, 0.15, 0.1, 0.05])
-    columns = {"hour": rng.integers(0, 24, n), "status": status, "bytes": rng.lognormal(8, 1, n)}
-    columns["ms"] = (20 + columns["bytes"] / 200 + 60 * (status == 500)) * rng.lognormal(0, 0.6, n)
-    return scatter(rng, columns, step=[0, 0, 1, 0.1])
-
-
-def lagged_vibration(rng: Rng) -> Table:
-    """A resonance driven by noise, beside its own earlier values."""
-    damping, turn, n = rng.uniform(0.6, 0.92), rng.uniform(0.5, 1.5), size(rng, 60)
-    signal = 9.81 + lfilter([0.2], [1, -2 * damping * np.cos(turn), damping**2], rng.normal(size=n + 50))
-    return scatter(rng, {f"lag{k}": signal[50 - k : n + 50 - k] for k in range(rng.integers(2, 5))})
-
-
-def house_sales(rng: Rng) -> Table:
-    area, age = rng.lognormal(4.7, 0.35, n := size(rng, 30, 1500)), rng.integers(0, 110, n)
-    columns = {"area": area, "rooms": 1 + rng.poisson(area / 35), "age": age}
-    columns["price"] = 9000 * area**0.77 * np.exp(rng.normal(-age / 300, rng.uniform(0.2, 0.4)))
-    return scatter(rng, columns, step=[1, 0, 0, 500])
-
-
-def generator_trace(rng: Rng) -> Table:
-    """A congruential generator: its recurrence holds only modulo a prime."""
-    step, seed, prime = np.arange(size(rng, 20, 1000)), int(rng.integers(1, 2**31 - 1)), 2**31 - 1
-    states = np.array([seed * pow(48271, k, prime) % prime for k in range(len(step) + 1)])
-    return scatter(rng, {"step": step, "state": states[:-1], "following": states[1:]}, step=0)
+def euclid_costs(rng: Rng) -> Table:
+    a, b = rng.integers(2, pick(rng, [1000, 10**6]), (2, size(rng, 30, 1000)))
+    u, v, steps = a, b, np.zeros(len(a))
+    while v.any():
+        u, v, steps = np.where(v > 0, v, u), u % np.maximum(v, 1), steps + (v > 0)
+    return scatter(rng, {"a": a, "b": b, "steps": steps}, step=0)
 
 
 WITH_A_LAW = (
-    *(hydrogen_lines, glowing_filament, ester_equilibrium, genotype_frequencies, power_meter, fermat_trace),
-    *(slider_crank, particle_tracks, real_interest, mesh_triangles),
+    *(platinum_thermometer, spring_periods, dense_gas, oscilloscope_figure, impedance_sweep, dye_mixtures),
+    *(blood_panel, cross_rates, feature_matches, kernel_profile),
 )
 LAWLESS = (
-    *(handbook_function, vapour_pressure, epidemic, thermostat, road_profile, gravity_survey, option_prices),
-    *(read_counts, request_log, lagged_vibration, house_sales, generator_trace),
+    *(diode_sweep, titration, soil_temperature, savings_balances, relaxation_oscillator),
+    *(earthquake_catalogue, clinical_trial, traffic_counter, beak_measurements, euclid_costs),
 )
