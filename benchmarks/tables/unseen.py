@@ -1,175 +1,199 @@
-"""Kinds of table that are held out: report on them, and do not develop on them."""
+"""Kinds of table that took no part in developing the model."""
 
 import numpy as np
 from scipy.integrate import odeint
 
-from .draws import Floats, Rng, constant, directions, log_uniform, pick, settings, size
-from .table import Table, errors, law, measure, scatter, significant, transcendental, with_outliers
+from .draws import Floats, Rng, angles, constant, log_uniform, pick, settings, signed, size
+from .misfit import best_fit, exponents_up_to
+from .table import Ambiguous, Table, errors, law, measure, scatter, transcendental, with_outliers
 
 
-def thin_lens(rng: Rng) -> Table:
-    f = pick(rng, [10, 15, 20, rng.uniform(8, 25)])
-    u = (f + f * np.geomspace(0.3, rng.uniform(3, 5), size(rng, 10, 40))).round(1)
-    columns = {"u": u, "v": u * f / (u - f)}
-    return measure(rng, columns, law("u*v = f*(u+v)", f=f), noise=[0.02, rng.uniform(0.03, 0.2)], step=0.1)
+def _beyond(degree: int, table: Table) -> Table:
+    """A law can be established only if every polynomial up to this lower degree plainly fails to fit."""
+    rivals = exponents_up_to(table.clean.shape[1], degree)
+    if best_fit(table.clean, table.sigma, rivals)[0] < 256 + len(table.clean):  # above measure's bar
+        raise Ambiguous
+    return table
 
 
-def projectile(rng: Rng) -> Table:
-    across, up, height, g = rng.uniform(1, 6), rng.uniform(3, 9), constant(rng, 0.5, 2), 9.81
-    t = np.arange(0, 2 * up / g, 1 / pick(rng, [30, 60, 240]))
-    columns = {"t": t, "x": across * t, "y": height + up * t - g * t**2 / 2}
-    laws = law("x = a*t", a=across), law("y = h + b*t - g*t**2/2", h=height, b=up, g=g)
-    return measure(rng, columns, *laws, noise=log_uniform(rng, 5e-4, 0.005) * np.array([0, 1, 1]))
+def platinum_thermometer(rng: Rng) -> Table:
+    celsius, r = settings(rng, size(rng, 7, 25), 0, rng.uniform(250, 650)), pick(rng, [25.5, 100, 1000])
+    columns = {"celsius": celsius, "ohms": r * (1 + 3.9083e-3 * celsius - 5.775e-7 * celsius**2)}
+    relation = law("ohms = r*(1 + a*celsius - b*celsius**2)", r=r, a=3.9083e-3, b=5.775e-7)
+    return measure(rng, columns, relation, noise=[0, r * log_uniform(rng, 5e-6, 1e-4)])
 
 
-def enzyme_rate(rng: Rng) -> Table:
-    top, half = constant(rng, 20, 200), constant(rng, 1, 12)
-    substrate = np.repeat((half * np.geomspace(0.1, 15, size(rng, 10, 24))).round(2), rng.integers(1, 4))
-    columns = {"substrate": substrate, "rate": top * substrate / (half + substrate)}
-    noise = errors(rng, columns, 1e-3, 0.01, pick(rng, ["last", "relative last"]))
-    return measure(rng, columns, law("rate*(k + substrate) = v*substrate", k=half, v=top), noise=noise)
+def spring_periods(rng: Rng) -> Table:
+    grams = pick(rng, [20, 50, 100]) * np.arange(1, size(rng, 10, 25) + 1)
+    own, k = constant(rng, 3, 15), 4 * np.pi**2 / (1000 * constant(rng, 5, 40))
+    columns = {"grams": grams, "period": np.sqrt(k * (grams + own))}
+    relation = law("period**2 = k*(grams + m)", k=k, m=own)
+    return measure(rng, columns, relation, noise=errors(rng, columns, 5e-4, 0.005, "last"))
 
 
-def ideal_gas(rng: Rng) -> Table:
-    moles, kelvin, volume = rng.uniform([0.5, 250, 0.01], [3, 500, 0.05], (size(rng, 40, 500), 3)).T
-    columns = {"n": moles, "T": kelvin, "V": volume, "P": 8.314462618 * moles * kelvin / volume}
-    noise = errors(rng, columns, 3e-4, 0.005, "relative")
-    return measure(rng, columns, law("P*V = 8.314462618*n*T"), noise=noise, step=significant(columns, 5))
+def dense_gas(rng: Rng) -> Table:
+    """Van der Waals's equation, just above the critical temperature, where both corrections matter."""
+    n, (a, b) = size(rng, 80, 600), pick(rng, [(3.64, 0.04267), (1.355, 0.03201), (5.562, 0.0638)])
+    kelvin = (8 * a / (27 * 0.08314 * b) * rng.uniform(1.02, 1.6, n)).round(1)
+    volume = (b * np.exp(rng.uniform(0.4, 3, n))).round(4)
+    columns = {"T": kelvin, "V": volume, "P": 0.08314 * kelvin / (volume - b) - a / volume**2}
+    relation = law("(P*V**2 + a)*(V - b) = 0.08314*T*V**2", a=a, b=b)
+    noise = errors(rng, columns, 2e-5, 1e-3, "relative last")
+    return _beyond(3, measure(rng, columns, relation, noise=noise))
 
 
-def budget_shares(rng: Rng) -> Table:
-    shares = 100 * rng.dirichlet(rng.uniform(2, 8, rng.integers(3, 7)), size(rng, 25, 800)).T
-    columns = dict(zip(["food", "rent", "travel", "health", "leisure", "other"], shares, strict=False))
-    return measure(rng, columns, law(" + ".join(columns) + " = 100"), step=pick(rng, [0.01, 0.1, 0.1]))
+def oscilloscope_figure(rng: Rng) -> Table:
+    """Two locked tones, an octave or a fifth apart, on channels with their own gains and offsets."""
+    t, c, (m, n) = angles(rng, size(rng, 250)), rng.uniform(-0.6, 0.6), pick(rng, [(1, 2), (1, 2), (2, 3)])
+    a, b, p, q = constant(rng, 1, 5), constant(rng, 1, 5), signed(rng, 0.1, 2), signed(rng, 0.1, 2)
+    columns = {"x": p + a * np.cos(m * t), "y": q + b * np.cos(n * t + np.arccos(c) / m)}
+    chebyshev = {1: "{0}", 2: "(2*{0}**2 - 1)", 3: "(4*{0}**3 - 3*{0})"}
+    u, v = chebyshev[n].format("((x-p)/a)"), chebyshev[m].format("((y-q)/b)")
+    relation = law(f"{u}**2 + {v}**2 - 2*c*{u}*{v} = 1 - c**2", a=a, b=b, c=c, p=p, q=q)
+    noise = errors(rng, columns, 3e-4, 0.006, "common")
+    return _beyond(2 * n - 1, measure(rng, columns, relation, noise=noise))
 
 
-def invoices(rng: Rng) -> Table:
-    n, tax = size(rng, 40, 1000), pick(rng, [1, 1.07, 1.19, 1.2, 1.0825])
-    quantity, price = rng.integers(1, 25, n), rng.lognormal(3, 0.7, n).round(2)
-    columns = {"days": rng.integers(1, 60, n), "quantity": quantity, "price": price}
-    columns["total"] = tax * quantity * price
-    return measure(rng, columns, law("total = k*quantity*price", k=tax), step=[0, 0, 0, 0.01])
+def impedance_sweep(rng: Rng) -> Table:
+    series, leak, corner = constant(rng, 5, 80), constant(rng, 100, 900), log_uniform(rng, 20, 5000)
+    ratio = np.geomspace(rng.uniform(0.05, 0.15), rng.uniform(6, 15), size(rng, 30, 200))
+    z = series + leak / (1 + 1j * ratio)
+    formulas = "f*imag = -hertz*(real - s)", "f*(real - s - r) = hertz*imag"
+    laws = (law(formula, f=corner, s=series, r=leak) for formula in formulas)
+    noise = leak * log_uniform(rng, 1e-4, 0.003) * np.array([0, 1, 1])
+    return measure(rng, {"hertz": corner * ratio, "real": z.real, "imag": z.imag}, *laws, noise=noise)
 
 
-def orientation_sensor(rng: Rng) -> Table:
-    columns = dict(zip(["qw", "qx", "qy", "qz"], directions(rng, size(rng, 80), 4), strict=True))
-    relation = law("qw**2 + qx**2 + qy**2 + qz**2 = 1")
-    table = measure(rng, columns, relation, noise=pick(rng, [0, 1e-3]), step=pick(rng, [1e-3, 1e-4, 2**-14]))
-    return with_outliers(rng, table, pick(rng, [0, 0.02]))
+def dye_mixtures(rng: Rng) -> Table:
+    """Two dyes of unrecorded strength, so two bands fix the absorbance in all the others."""
+    first, second = rng.uniform(0.05, 1.5, (2, size(rng, 15, 400)))
+    weights = {f"band{k}": rng.uniform([0.1, 0.1, 0], [0.9, 0.9, 0.1]) for k in range(3, rng.integers(5, 8))}
+    columns = {"band1": first, "band2": second}
+    columns |= {name: a * first + b * second + blank for name, (a, b, blank) in weights.items()}
+    laws = (law(f"{name} = a*band1 + b*band2 + c", a=a, b=b, c=c) for name, (a, b, c) in weights.items())
+    return measure(rng, columns, *laws, noise=log_uniform(rng, 5e-4, 0.006), step=0.001)
 
 
-def resistor_power(rng: Rng) -> Table:
-    ohms, volts = pick(rng, [47, 100, rng.uniform(20, 500)]), settings(rng, size(rng, 15, 150), 0.2, 12)
-    columns = {"volts": volts, "amps": volts / ohms, "watts": volts**2 / ohms}
-    laws = law("volts = r*amps", r=ohms), law("watts = volts*amps")
-    return measure(rng, columns, *laws, noise=errors(rng, columns, 3e-4, 0.005, pick(rng, ["all", "each"])))
+def blood_panel(rng: Rng) -> Table:
+    rbc, mcv, mchc, wbc = rng.lognormal([1.5, 4.48, 3.5, 1.9], [0.15, 0.1, 0.06, 0.3], (size(rng, 120), 4)).T
+    columns = {"wbc": wbc, "rbc": rbc, "hgb": rbc * mcv * mchc / 1000, "hct": rbc * mcv / 10}
+    columns |= {"mcv": mcv, "mch": mcv * mchc / 100}
+    laws = law("10*hct = rbc*mcv"), law("10*hgb = rbc*mch")
+    return measure(rng, columns, *laws, step=[0.1, 0.01, 0.1, 0.1, 0.1, 0.1])
 
 
-def cantilever(rng: Rng) -> Table:
-    """The deflection along a beam under several end loads."""
-    n, length, stiffness = size(rng, 40, 300), constant(rng, 0.5, 3), rng.uniform(50, 500)
-    x, load = settings(rng, n, 0, length), rng.integers(1, 21, n) / 2
-    columns = {"x": x, "load": load, "sag": load * x**2 * (3 * length - x) / (6 * stiffness)}
-    relation = law("6*k*sag = load*x**2*(3*L - x)", k=stiffness, L=length)
-    return measure(rng, columns, relation, noise=errors(rng, columns, 1e-4, 0.003, "last"))
+def cross_rates(rng: Rng) -> Table:
+    euro, yen, gold = (np.exp(rng.normal(0, 0.007, (size(rng, 250), 3)).cumsum(0)) * [1.1, 120, 1800]).T
+    columns = {"gold": gold, "eurusd": euro, "usdjpy": yen, "eurjpy": euro * yen}
+    noise, step = errors(rng, columns, 1e-5, 1e-4, "relative"), [0.01, 1e-5, 1e-3, 1e-3]
+    return measure(rng, columns, law("eurjpy = eurusd*usdjpy"), noise=noise, step=step)
 
 
-def body_mass_index(rng: Rng) -> Table:
-    n = size(rng, 100)
-    height, index = rng.normal(170, 10, n), rng.lognormal(3.22, 0.17, n)
-    columns = {"age": rng.integers(18, 85, n), "cm": height, "kg": index * height**2 / 1e4, "bmi": index}
-    return measure(rng, columns, law("bmi*cm**2 = 10000*kg"), step=[0, 0.1, 0.1, pick(rng, [0.1, 0.01])])
+def feature_matches(rng: Rng) -> Table:
+    """Pixels matched in two frames of an advancing camera: each slides along a ray from one point."""
+    n, (p, q) = size(rng, 120, 1500), rng.uniform([400, 200], [900, 500])
+    (x, y), zoom = rng.uniform([150, 80], [1130, 640], (n, 2)).T, 1 / (1 - 1 / rng.uniform(3, 15, n))
+    columns = {"x": x, "y": y, "u": p + zoom * (x - p), "v": q + zoom * (y - q)}
+    relation = law("(u-p)*(y-q) = (v-q)*(x-p)", p=p, q=q)
+    table = measure(rng, columns, relation, noise=log_uniform(rng, 0.1, 0.7), step=0.01)
+    return with_outliers(rng, table, rng.uniform(0.03, 0.2))
 
 
-def logistic_growth(rng: Rng) -> Table:
-    hours = settings(rng, size(rng, 25, 300), 0, 24)
-    density = rng.uniform(0.8, 2) / (1 + np.exp(-rng.uniform(0.4, 1) * (hours - rng.uniform(8, 15))))
-    columns = {"hours": hours, "density": density}
-    return transcendental(measure(rng, columns, noise=errors(rng, columns, 1e-3, 0.02, "last")))
+def kernel_profile(rng: Rng) -> Table:
+    """Exact counters of matrix products, beside a timing too erratic to follow any law."""
+    m, n, k = pick(rng, [1, 8]) * rng.integers(2, 65, (3, size(rng, 100, 800)))
+    columns = {"m": m, "n": n, "k": k, "flops": 2 * m * n * k, "bytes": 8 * (m * k + k * n + m * n)}
+    columns["micros"] = ((40 + m * n * k / 3000) * rng.lognormal(0, 0.7, len(m))).round(1)
+    return measure(rng, columns, law("flops = 2*m*n*k"), law("bytes = 8*(m*k + k*n + m*n)"))
 
 
-def cooling_cup(rng: Rng) -> Table:
-    seconds = pick(rng, [5, 10, 30]) * np.arange(size(rng, 40, 600))
-    excess = rng.uniform(40, 75) * np.exp(-rng.uniform(2, 5) * seconds / seconds[-1])
-    columns = {"seconds": seconds, "celsius": rng.uniform(18, 25) + excess}
-    noise, step = [0, log_uniform(rng, 0.01, 0.2)], [0, pick(rng, [0.01, 0.0625, 0.1])]
-    return transcendental(measure(rng, columns, noise=noise, step=step))
+def diode_sweep(rng: Rng) -> Table:
+    ma = np.geomspace(log_uniform(rng, 0.01, 0.3), rng.uniform(20, 100), size(rng, 25, 300))
+    volts = rng.uniform(0.03, 0.05) * np.log1p(ma / log_uniform(rng, 1e-8, 1e-5)) + rng.uniform(0, 0.002) * ma
+    return transcendental(measure(rng, {"ma": ma, "volts": volts}, noise=[0, log_uniform(rng, 2e-5, 2e-3)]))
 
 
-def production_function(rng: Rng) -> Table:
-    # No exponent is near a fraction whose denominator is within the search's degree.
-    alpha, beta = pick(rng, [0.29, 0.37, 0.43]), pick(rng, [0.55, 0.63, 0.71])
-    capital, labour = rng.lognormal([5, 3], 0.8, (size(rng, 60, 800), 2)).T
-    columns = {
-        "capital": capital,
-        "labour": labour,
-        "output": rng.uniform(1, 5) * capital**alpha * labour**beta,
-    }
-    return transcendental(measure(rng, columns, noise=errors(rng, columns, 1e-3, 0.02, "relative last")))
+def titration(rng: Rng) -> Table:
+    """A weak acid: the volume is rational in the acidity, but the meter shows its logarithm."""
+    pka, full = rng.uniform(3.8, 6), rng.uniform(10, 40)
+    ph = settings(rng, size(rng, 30, 250), pka - 1.3, 12.2)
+    ml = full * (1 / (1 + 10 ** (pka - ph)) + 10 ** (ph - 13)) / (1 - 10 ** (ph - 13))
+    return transcendental(measure(rng, {"ml": ml, "ph": ph}, noise=log_uniform(rng, 0.002, 0.03), step=0.01))
 
 
-def spectral_peak(rng: Rng) -> Table:
-    centre, width = rng.uniform(400, 700), rng.uniform(2, 15)
-    nm = settings(rng, size(rng, 60, 800), centre - rng.uniform(3, 5) * width, centre + 4 * width)
-    counts = rng.uniform(50, 300) + log_uniform(rng, 3e3, 1e5) * np.exp(-(((nm - centre) / width) ** 2) / 2)
-    noise = np.c_[np.zeros(len(nm)), np.sqrt(counts)]
-    return transcendental(measure(rng, {"nm": nm, "counts": counts}, noise=noise, step=[0, 1]))
+def soil_temperature(rng: Rng) -> Table:
+    hours, cm = rng.uniform([0, 1], [pick(rng, [24, 48, 72]), 40], (size(rng, 80, 1500), 2)).T.round(1)
+    depth = cm / rng.uniform(8, 18)
+    celsius = rng.uniform(8, 22) + rng.uniform(4, 12) * np.exp(-depth) * np.sin(np.pi * hours / 12 - depth)
+    noise = [0, 0, pick(rng, [0, 1, 1]) * log_uniform(rng, 0.005, 0.1)]
+    return transcendental(measure(rng, {"hours": hours, "cm": cm, "celsius": celsius}, noise=noise))
 
 
-def predator_prey(rng: Rng) -> Table:
-    a, b = rng.uniform(0.6, 1.5, 2)
+def savings_balances(rng: Rng) -> Table:
+    deposit, percent, years = rng.uniform([500, 1, 1], [20000, 9, 35], (size(rng, 80, 1000), 3)).T.round(2)
+    columns = {"put": deposit, "rate": percent, "years": years, "due": deposit * (1 + percent / 100) ** years}
+    return transcendental(measure(rng, columns, step=[0, 0, 0, pick(rng, [0, 0.01, 1])]))
+
+
+def relaxation_oscillator(rng: Rng) -> Table:
+    """Van der Pol's limit cycle is closed and smooth, and lies on no algebraic curve."""
 
     def rates(state: Floats, _: float) -> list[float]:
-        return [a * state[0] * (1 - state[1]), b * state[1] * (state[0] - 1)]
+        return [state[1], mu * (1 - state[0] ** 2) * state[1] - state[0]]
 
-    path = odeint(
-        rates, [rng.uniform(2, 4), 1], np.linspace(0, 25, size(rng, 100, 1000)), rtol=1e-11, atol=1e-11
-    )
-    columns = {"prey": rng.uniform(20, 500) * path[:, 0], "predators": rng.uniform(5, 50) * path[:, 1]}
-    noise = pick(rng, [0, 1]) * errors(rng, columns, 1e-4, 0.005, "all")
+    mu, times = rng.uniform(1, 3), np.r_[0, np.linspace(30, 55, size(rng, 100, 1500))]
+    volts, slope = odeint(rates, [2, 0], times, rtol=1e-10, atol=1e-10, mxstep=20000)[1:].T
+    columns = {"volts": volts, "slope": slope}
+    noise = pick(rng, [0, 1, 1]) * errors(rng, columns, 1e-4, 0.005, "all")
     return transcendental(measure(rng, columns, noise=noise))
 
 
-def questionnaire(rng: Rng) -> Table:
-    n = size(rng, 150, 1500)
-    opinions = rng.uniform(0.3, 0.8) * rng.normal(size=n) + rng.normal(3.2, 1, (rng.integers(3, 8), n))
-    return scatter(rng, {f"q{k + 1}": row.round().clip(1, 5) for k, row in enumerate(opinions)}, step=0)
+def earthquake_catalogue(rng: Rng) -> Table:
+    # A broad fault zone, so that the epicentres fill an area and follow no line.
+    along, across = rng.normal(0, [0.8, rng.uniform(0.3, 0.6)], (n := size(rng, 60), 2)).T
+    magnitude = 2 + rng.exponential(0.43, n)
+    columns = {"lat": 36 + along + across, "lon": -120 - along + across, "km": rng.gamma(3, 3, n)}
+    columns |= {"magnitude": magnitude, "stations": 4 + rng.poisson(magnitude**2 * rng.gamma(5, 0.4, n))}
+    return scatter(rng, columns, step=[1e-4, 1e-4, 0.1, 0.1, 0])
 
 
-def share_prices(rng: Rng) -> Table:
-    n = size(rng, 120, 1500)
-    returns = rng.normal(3e-4, 0.008, n) + 0.01 * rng.standard_t(4, (rng.integers(2, 5), n))
-    prices = {f"p{k + 1}": rng.uniform(20, 300) * np.exp(row.cumsum()) for k, row in enumerate(returns)}
-    return scatter(rng, prices, step=0.01)
+def clinical_trial(rng: Rng) -> Table:
+    # Enough patients that every combination of the flags occurs many times.
+    treated, smoker = rng.random((2, n := size(rng, 150, 1200))) < [[0.5], [0.35]]
+    age, before = rng.integers(35, 80, n), rng.normal(150, 14, n)
+    after = 50 + 0.6 * before + 0.1 * age + 3 * smoker - rng.uniform(3, 12) * treated + rng.normal(0, 10, n)
+    columns = {"treated": treated, "smoker": smoker, "age": age, "before": before, "after": after}
+    return scatter(rng, columns, step=1)
 
 
-def weather_station(rng: Rng) -> Table:
-    day = np.arange(size(rng, 730))
-    celsius = 11 - rng.uniform(6, 12) * np.cos(2 * np.pi * day / 365.25) + rng.normal(0, 3, len(day))
-    humidity = (85 - 1.2 * celsius + rng.normal(0, 10, len(day))).clip(10, 100)
-    columns = {"day": day, "celsius": celsius, "humidity": humidity, "hpa": rng.normal(1013, 8, len(day))}
-    return scatter(rng, columns, step=[0, 0.1, 1, 0.1])
+def traffic_counter(rng: Rng) -> Table:
+    hour = np.arange(size(rng, 72)) % 24
+    demand = (1.2 - np.cos(np.pi * (hour - 2) / 12)) * rng.lognormal(0, 0.3, len(hour))
+    cars, lorries = rng.poisson(log_uniform(rng, 40, 600) * demand), rng.poisson(3 + 6 * demand)
+    kmh = 100 * np.exp(-demand / 6) + rng.normal(0, 8, len(hour))
+    return scatter(rng, {"hour": hour, "cars": cars, "lorries": lorries, "kmh": kmh}, step=[0, 0, 0, 0.1])
 
 
-def match_statistics(rng: Rng) -> Table:
-    shots = rng.poisson(rng.uniform(9, 16), size(rng, 80, 1000))
-    on_target = rng.binomial(shots, 0.4)
-    columns = {"shots": shots, "on_target": on_target, "goals": rng.binomial(on_target, 0.35)}
-    return scatter(rng, columns | {"fouls": rng.poisson(11, len(shots))}, step=0)
+def beak_measurements(rng: Rng) -> Table:
+    build = rng.normal(0, 0.07, size(rng, 8, 80))
+    typical = {"length": (11, 1), "depth": (9, 1.3), "wing": (68, 0.7), "grams": (17, 2.6)}
+    columns = {name: mean * rng.lognormal(build, 0.06) ** k for name, (mean, k) in typical.items()}
+    return scatter(rng, dict(list(columns.items())[: rng.integers(2, 5)]), step=0.1)
 
 
-def detector_hits(rng: Rng) -> Table:
-    """A filled disc or ball: its boundary is a quadric, but the rows are not on it."""
-    n, dimension = size(rng, 80), int(rng.integers(2, 4))
-    hits = constant(rng, 5, 150) * directions(rng, n, dimension) * rng.random(n) ** (1 / dimension)
-    return scatter(rng, dict(zip("xyz", hits, strict=False)))
+def euclid_costs(rng: Rng) -> Table:
+    a, b = rng.integers(2, pick(rng, [1000, 10**6]), (2, size(rng, 30, 1000)))
+    u, v, steps = a, b, np.zeros(len(a))
+    while v.any():
+        u, v, steps = np.where(v > 0, v, u), u % np.maximum(v, 1), steps + (v > 0)
+    return scatter(rng, {"a": a, "b": b, "steps": steps}, step=0)
 
 
 WITH_A_LAW = (
-    *(thin_lens, projectile, enzyme_rate, ideal_gas, budget_shares, invoices, orientation_sensor),
-    *(resistor_power, cantilever, body_mass_index),
+    *(platinum_thermometer, spring_periods, dense_gas, oscilloscope_figure, impedance_sweep, dye_mixtures),
+    *(blood_panel, cross_rates, feature_matches, kernel_profile),
 )
 LAWLESS = (
-    *(logistic_growth, cooling_cup, production_function, spectral_peak, predator_prey, questionnaire),
-    *(share_prices, weather_station, match_statistics, detector_hits),
+    *(diode_sweep, titration, soil_temperature, savings_balances, relaxation_oscillator),
+    *(earthquake_catalogue, clinical_trial, traffic_counter, beak_measurements, euclid_costs),
 )

@@ -3,6 +3,8 @@
 defaults:
   - override /dataset: variety
 
+task:
+  picture: false
 tracking:
   experiment: full
 hydra:

@@ -4,6 +4,8 @@ fits:
   asmc: 1000
 repeats: ${oc.select:fits.${hydra:runtime.choices.regressor},1}
 
+task:
+  picture: false
 tracking:
   experiment: paper
 hydra:

@@ -1,1 +1,2 @@
 _target_: harness.tasks.benchmark.Benchmark
+picture: true  # draw fit.png for a file or for noisy points

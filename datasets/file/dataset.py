@@ -19,6 +19,7 @@ from harness.points import MIN_POINTS
 from ..equations import Formulas, named_formulas, parse_relation
 from .binary import read_numpy, read_parquet
 from .layout import SEPARATORS
+from .sigma import Sigma, error_columns, standard_errors
 from .table import Column, Table, read_column
 from .text import read_text
 from .transforms import Transforms, compute, named_transforms
@@ -35,8 +36,8 @@ class File:
 
     `names` replaces the file's column names, `transform` then computes columns from them, and `columns`
     picks the variables, by name or by number from 1. `targets` are known relations in those variables.
-    `held_out` is the share of the distinct rows that only the judge sees. The rest describe the file, where
-    it is ambiguous.
+    `sigma` gives known standard errors. `held_out` is the share of the distinct rows that only the judge
+    sees. The rest describe the file, where it is ambiguous.
     """
 
     def __init__(
@@ -54,6 +55,7 @@ class File:
         decimal: str | None = None,
         encoding: str = "utf-8-sig",
         array: str | None = None,
+        sigma: Sigma | None = None,
     ) -> None:
         if path is None:
             raise InputError("dataset=file needs a file: add dataset.path=points.csv")
@@ -71,7 +73,7 @@ class File:
         )
         self.separator = _mark("dataset.separator", separator, SEPARATORS)
         self.decimal = _mark("dataset.decimal", decimal, DECIMALS)
-        self.encoding, self.array = str(encoding), array
+        self.encoding, self.array, self.sigma = str(encoding), array, sigma
         try:
             "a".encode(self.encoding)
         except LookupError:
@@ -79,7 +81,7 @@ class File:
 
     def generate(self) -> Cloud:
         try:
-            points = self._points(self._table())
+            points, errors = self._points(self._table())
             is_fitted, held_out = _hold_out(points, self.held_out, np.random.default_rng(self.seed))
         except InputError as error:
             raise InputError(f"{self.path.name}: {error}") from None
@@ -87,9 +89,12 @@ class File:
             raise InputError(f"cannot read {self.path}: {error.strerror or error}") from None
         if self.dimension is not None:
             require_integer("dataset.dimension", self.dimension, 0, points.shape[1])
+        fitted = points[is_fitted]
+        if errors is not None:
+            fitted.attrs["sigma"] = errors[is_fitted]
         return Cloud(
             name=self.path.stem,
-            points=points[is_fitted],
+            points=fitted,
             held_out=held_out,
             targets={name: parse_relation(text, list(points)) for name, text in self.targets.items()},
             dimension=self.dimension,
@@ -111,7 +116,7 @@ class File:
             return read_parquet(self.path)
         return read_text(self.path, self.encoding, self.separator, self.decimal, self.header)
 
-    def _points(self, table: Table) -> pd.DataFrame:
+    def _points(self, table: Table) -> tuple[pd.DataFrame, Floats | None]:
         stored = dict(zip(self._names(table.columns), table.columns, strict=True))
         computed: dict[str, Floats] = {}
         read = cache(lambda name: read_column(table, stored[name], name))
@@ -128,14 +133,16 @@ class File:
                 )
         known = [*{**stored, **computed}]
         labels = [name for name in stored if stored[name].is_label and name not in computed]
-        picked = [_pick(entry, known) for entry in self.columns] or [n for n in known if n not in labels]
+        picked = [_pick(entry, known) for entry in self.columns] or [
+            name for name in known if name not in (*labels, *error_columns(self.sigma))
+        ]
         if not picked:
             raise InputError("it has no columns of numbers")
         _require_distinct(picked, "pick each only once in dataset.columns")
         points = pd.DataFrame({name: values(name) for name in picked})
         if labels and not self.columns:
             log.warning("%s: left out the columns without coordinates: %s", self.path.name, ", ".join(labels))
-        return points
+        return points, None if self.sigma is None else standard_errors(self.sigma, picked, known, values)
 
     def _names(self, columns: Sequence[Column]) -> list[str]:
         """`names` may cover all the columns, or only those with coordinates."""
@@ -157,7 +164,8 @@ def _hold_out(points: pd.DataFrame, share: float, rng: np.random.Generator) -> t
     distinct, groups = distinct_rows(points.to_numpy(np.float64))
     if len(distinct) < MIN_POINTS:
         raise InputError(
-            f"too few points: it has {len(distinct)} distinct rows, and at least {MIN_POINTS} are needed, one point a row"
+            f"too few points: it has {len(distinct)} distinct rows, and at least {MIN_POINTS} are needed, "
+            "one point a row"
         )
     count = min(round(share * len(distinct)), MAX_HELD_OUT, len(distinct) - MIN_POINTS)
     is_fitted = ~np.isin(groups, rng.choice(len(distinct), count, replace=False))

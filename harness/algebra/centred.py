@@ -11,7 +11,7 @@ from .polynomial import Polynomial
 
 
 class Centred(Polynomial):
-    """`inner(x - origin)`. Its `exponents`, `coefficients` and `errors` are still those of the expanded form."""
+    """`inner(x - origin)`. Its `exponents`, `coefficients` and `errors` are those of the expanded form."""
 
     surds = ()
 

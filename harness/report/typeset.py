@@ -24,8 +24,12 @@ MAX_TERMS = 60
 def typeset(expression: str) -> Markup:
     """Every piece of the input passes through `Markup.format`, which escapes it."""
     terms: list[list[Markup]] = [[]]
+    depth = 0
     for token in _TOKEN.finditer(expression):
-        if token.lastgroup == "sign" and terms[-1]:
+        depth += (token[0] == "(") - (token[0] == ")")
+        if token.lastgroup == "sign" and depth:
+            terms[-1].append(Markup(" {} ").format(token["sign"].replace("-", _MINUS)))
+        elif token.lastgroup == "sign" and terms[-1]:
             terms.append([Markup('<span class="sign">{}</span>').format(token["sign"].replace("-", _MINUS))])
         else:
             terms[-1].append(_piece(str(token.lastgroup), token[str(token.lastgroup)]))
@@ -50,7 +54,7 @@ def _piece(kind: str, content: str) -> Markup:
                 *content.split("/")
             )
         case "number" if not content.isdigit():
-            digits, _, power = f"{float(content):.6g}".partition("e")
+            digits, _, power = content.partition("e")
             scale = (
                 Markup("\u00b710<sup>{}</sup>").format(str(int(power)).replace("-", _MINUS)) if power else ""
             )

@@ -20,7 +20,7 @@ from ..numerics.outliers import outlier_distance
 from ..points import read_points
 from .answers import as_answers, as_polynomial
 from .ideal import FoundIdeal
-from .measured import Measured
+from .measured import Measured, Refusal
 from .truth import LEAST_TOLERANCE, Comparison, Truth
 
 MAX_ANSWERS = 5000
@@ -47,6 +47,8 @@ class Finding:
 class Rejection:
     text: str
     reason: str
+    is_candidate: bool = False
+    """Whether it fits a file's rows, without being singled out by them."""
 
 
 @dataclass(frozen=True)
@@ -172,11 +174,9 @@ class Judge:
         if self._measured is None:
             return Rejection(_text(polynomial), comparison.fault)
         relation = self._measured.relation(polynomial)
-        return (
-            Rejection(_text(polynomial), relation)
-            if isinstance(relation, str)
-            else self._finding(relation, (), None)
-        )
+        if isinstance(relation, Refusal):
+            return Rejection(str(polynomial) if relation.is_candidate else _text(polynomial), *relation)
+        return self._finding(relation, (), None)
 
     def _shown(self, polynomial: Polynomial, comparison: Comparison, hits: dict[str, float]) -> Polynomial:
         """It is exact only if it is in the ideal to the last digits, as written or as a target."""

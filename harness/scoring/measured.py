@@ -1,7 +1,7 @@
 """A user's file has no truth. All that can be asked of an answer is whether the measurements support it."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,12 +14,17 @@ from ..vanishing import Evidence, Verdict, choose
 _PRINTED = 2e-5
 
 
+class Refusal(NamedTuple):
+    reason: str
+    is_candidate: bool = False
+
+
 class Measured:
     def __init__(self, points: Any) -> None:
         self.evidence = Evidence(points)
         self._verdicts: dict[Polynomial, Verdict] = {}
 
-    def relation(self, polynomial: Polynomial) -> Polynomial | str:
+    def relation(self, polynomial: Polynomial) -> Polynomial | Refusal:
         """The relation that it stands for, with the best coefficients, or else why it is none."""
         for constant in self.evidence.constants:
             if np.array_equal(constant.used, polynomial.used) and self._distance(polynomial) <= _PRINTED:
@@ -27,10 +32,12 @@ class Measured:
         relations, candidates = choose(self.evidence.weigh(polynomial))
         if not relations:
             return (
-                candidates[0].doubt if candidates else "chance, levels or clusters explain the rows as well"
+                Refusal(candidates[0].doubt, True)
+                if candidates
+                else Refusal("chance, levels or clusters explain the rows as well")
             )
         if fault := self._misfit(polynomial, relations[0]):
-            return fault
+            return Refusal(fault)
         best = self.evidence.final(relations[0]).polynomial
         self._verdicts[best] = relations[0]
         return best

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
+from ..algebra.polynomial import Polynomial
 from ..contracts import Cloud
 from ..errors import InputError
 from ..points import read_points
@@ -15,7 +16,9 @@ from ..running.plugins import build_plugin
 from ..running.result import Result
 from ..scoring.answers import as_answers
 from ..scoring.judge import MAX_ANSWERS, MAX_SECONDS, Assessment, Finding, Judge
-from . import presentation
+from ..vanishing import Evidence
+from ..vanishing.account import notes, why_nothing
+from . import measurement, presentation
 
 _MAX_REJECTIONS = 50
 _LEAST_SCORING_SECONDS = 10.0
@@ -24,6 +27,9 @@ _LEAST_SCORING_SECONDS = 10.0
 class Benchmark:
     problem_group = "dataset"
     method_group = "regressor"
+
+    def __init__(self, picture: bool = True) -> None:
+        self.picture = picture
 
     def load(self, job: Job) -> Cloud:
         return load_cloud(job)
@@ -55,11 +61,54 @@ class Benchmark:
             {"status": attempt.status, "seed": attempt.seed, "fit_seconds": attempt.seconds, **score}
             for attempt, score in zip(attempts, scores, strict=True)
         ]
+        self._explain(job, cloud, fields, findings, attempts[0], assessments[0])
         presentation.write_files(job.folder, findings)
-        summary = presentation.summary(judge, findings, metrics, job.config["regressor"])
+        summary = presentation.summary(judge, fields, metrics)
         return Result(
             *overall_status(attempts), metrics, fields, summary, presentation.row(metrics), attempts[0].curves
         )
+
+    def _explain(
+        self,
+        job: Job,
+        cloud: Cloud,
+        fields: dict[str, Any],
+        findings: Sequence[Finding],
+        attempt: Attempt,
+        assessment: Assessment,
+    ) -> None:
+        """Add what a reader needs beside the scores. Candidates and reasons are those of the first fit."""
+        evidence = Evidence(cloud.points)
+        is_measured = not cloud.clean or cloud.noise > 0
+        for entry, finding in zip(fields["polynomials"][: measurement.MAX_ACCOUNTS], findings, strict=False):
+            if is_measured or finding.outliers or not finding.polynomial.exact:
+                entry |= measurement.account(evidence, cloud, finding.polynomial)
+        fields["candidates"] = measurement.candidates(attempt.candidates, assessment.rejections)
+        fields |= {
+            "notes": [] if cloud.clean else notes(evidence.table),
+            "searched": str(attempt.searched),
+            "reason": "",
+        }
+        if attempt.status == "ok" and not findings:
+            fields["reason"] = (
+                "the rows do not single out what fits them"
+                if fields["candidates"]
+                else "the regressor's answers do not hold"
+                if assessment.rejections
+                else why_nothing(evidence.table)
+            )
+        if self.picture and is_measured:
+            from .picture import draw  # It imports Matplotlib.
+
+            doubted = [
+                each[0]
+                for each in attempt.candidates
+                if isinstance(each, tuple) and isinstance(each[0], Polynomial)
+            ]
+            titled = [("relation", each.polynomial) for each in findings] or [
+                ("candidate", each) for each in doubted[:1]
+            ]
+            draw(job.folder, evidence, titled)
 
 
 def load_cloud(job: Job) -> Cloud:
@@ -115,6 +164,7 @@ def _fields(cloud: Cloud, findings: Sequence[Finding], assessments: Sequence[Ass
     return {
         "variables": list(cloud.variables),
         "polynomials": [presentation.entry(finding) for finding in findings],
+        "candidates": [],
         "rejected": [{"text": each.text, "reason": each.reason} for each in rejections][:_MAX_REJECTIONS],
         "targets": {name: str(target) for name, target in cloud.targets.items()},
     }

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from ..algebra.notation import symbol_text
-from ..algebra.notation import to_text as polynomial_text
 from ..arrays import Floats
 from ..discovery.components import Component
 from ..discovery.export import exports, to_latex, to_text
@@ -140,10 +139,7 @@ def _component_lines(number: int, component: Component, record: Mapping[str, Any
     if component.dimension == 0 and rules:
         return [*lines, f"  {', '.join(rules)}"]
     polynomials = component.equations.polynomials
-    lines += [
-        f"  {polynomial_text(each, digits=7)} {'=' if each.exact else '~'} 0"
-        for each in polynomials[:_MAX_LINES]
-    ]
+    lines += [f"  {each} {'=' if each.exact else '~'} 0" for each in polynomials[:_MAX_LINES]]
     if len(polynomials) > _MAX_LINES:
         lines.append(f"  ... and {len(polynomials) - _MAX_LINES} more in result.json")
     if not record["cuts_out"]:

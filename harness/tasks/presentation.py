@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..algebra.notation import escape_latex, to_text
+from ..algebra.notation import escape_latex
 from ..scoring.judge import Finding, Judge
+from . import measurement
 
 _MAX_SHOWN = 40
 _MAX_WIDTH = 400
@@ -21,6 +22,7 @@ def entry(finding: Finding) -> dict[str, Any]:
         "outliers": finding.outliers,
         "targets": list(finding.hits),
         "latex": polynomial.to_latex(),
+        **measurement.errors(polynomial),
     }
 
 
@@ -40,28 +42,25 @@ def write_files(folder: Path, findings: Sequence[Finding]) -> None:
     (folder / "polynomials.tex").write_text(latex, encoding="utf-8")
 
 
-def summary(
-    judge: Judge, findings: Sequence[Finding], metrics: Mapping[str, float], regressor: Mapping[str, Any]
-) -> str:
-    cloud, repeats = judge.cloud, int(metrics["repeats"])
-    names = [", ".join(finding.hits) for finding in findings[:_MAX_SHOWN]]
-    lines = []
-    for name, finding in zip(names, findings, strict=False):
-        text = to_text(finding.polynomial, digits=7)
-        text = (
-            text
-            if len(text) <= _MAX_WIDTH
-            else f"{text[:_MAX_WIDTH].rpartition(' ')[0]} ... (see result.json)"
-        )
-        ending = "= 0" if finding.polynomial.exact else f"~ 0   (not exact, residual {finding.residual:.1e})"
-        ending += f"   (misses {percent(finding.outliers)} of the points)" if finding.outliers else ""
-        lines.append(f"  {name:<{max(map(len, names))}}  {text} {ending}")
-    if len(findings) > _MAX_SHOWN:
-        lines.append(f"  ... and {len(findings) - _MAX_SHOWN} more in result.json")
-    if not findings:
-        hint = " A higher regressor.max_degree may find one." if "max_degree" in regressor else ""
-        lines.append(f"No relation found.{hint if metrics['repeats_finished'] else ''}")
+def summary(judge: Judge, fields: Mapping[str, Any], metrics: Mapping[str, float]) -> str:
+    cloud, repeats, entries = judge.cloud, int(metrics["repeats"]), fields["polynomials"]
+    names = [", ".join(each["targets"]) for each in entries[:_MAX_SHOWN]]
+    lines, width = [], max(map(len, names), default=0)
+    for name, each in zip(names, entries, strict=False):
+        ending = "= 0" if each["exact"] else f"~ 0   (not exact, residual {each['residual']:.1e})"
+        lines.append(f"  {name:<{width}}  {_cut(each['expression'])} {ending}")
+        lines += [f"  {'':<{width}}    {_cut(line)}" for line in measurement.lines(each)]
+    if len(entries) > _MAX_SHOWN:
+        lines.append(f"  ... and {len(entries) - _MAX_SHOWN} more in result.json")
+    if not entries:
+        lines.append(f"No relation found{': ' * bool(fields['reason'])}{fields['reason']}.")
+        lines += [f"Searched: {fields['searched']}."] * bool(fields["searched"])
+    if fields["candidates"]:
+        lines += ["", "Candidates, which fit but are not found:"]
+    for each in fields["candidates"]:
+        lines += [f"  {_cut(each['expression'])}", f"    {_cut(each['reason'])}"]
     lines.append("")
+    lines += [f"note       {note}" for note in fields["notes"]]
     lines += [f"target     {name} is false: {why}" for name, why in judge.false_targets.items()]
     if metrics["n_rejected"]:
         lines.append(f"rejected   {metrics['n_rejected']:.3g} of the answers; result.json says why")
@@ -84,6 +83,12 @@ def summary(
         f"(start-up {seconds(metrics['startup_seconds'])}, {metrics['peak_memory_mb']:.0f} MB)"
     )
     return "\n".join(lines)
+
+
+def _cut(text: str) -> str:
+    return (
+        text if len(text) <= _MAX_WIDTH else f"{text[:_MAX_WIDTH].rpartition(' ')[0]} ... (see result.json)"
+    )
 
 
 def row(metrics: Mapping[str, float]) -> dict[str, str]:

@@ -42,8 +42,12 @@ def shuffled_onto(relations: list[Polynomial], table: Measurements) -> Floats:
     def slopes() -> Floats:
         return np.nan_to_num(np.stack([each.gradient(rows) * table.units for each in relations], axis=1))
 
-    generic = np.stack([each.gradient(table.centre + table.units / np.e)[0] * table.units for each in relations])
-    _, sizes, axes = np.linalg.svd(generic / np.linalg.norm(generic, axis=1, keepdims=True), full_matrices=False)
+    generic = np.stack(
+        [each.gradient(table.centre + table.units / np.e)[0] * table.units for each in relations]
+    )
+    _, sizes, axes = np.linalg.svd(
+        generic / np.linalg.norm(generic, axis=1, keepdims=True), full_matrices=False
+    )
     solved = pivots(axes[sizes > 1e-6], table.commonest_shares**-2.0)
     for _ in range(8):
         heights = np.nan_to_num(np.column_stack([each(rows) for each in relations]))
@@ -107,7 +111,9 @@ def rests_on_single_rows(fit: Fit) -> bool:
     """Whether a row alone fixes a coefficient, which the other rows leave free and so cannot confirm."""
     if fit.n_parameters < 2 or fit.n_inliers < 3 * fit.n_parameters:
         return False
-    effects = fit.shape.terms.values @ fit.freedom * (fit.residuals.inliers / fit.residuals.deviations)[:, None]
+    effects = (
+        fit.shape.terms.values @ fit.freedom * (fit.residuals.inliers / fit.residuals.deviations)[:, None]
+    )
     return bool(np.square(np.linalg.qr(effects)[0]).sum(axis=1).max() > 1 - 1e-7)
 
 
@@ -122,6 +128,15 @@ def is_resolved(fit: Fit) -> bool:
 
     steps = 4 * fit.residuals.widths[rows, None] * metric * normals(feet)
     return bool(np.mean((normals(feet + steps) * normals(feet - steps)).sum(axis=1) < 0) < 0.5)
+
+
+def strays_are_near(fit: Fit) -> bool:
+    """Wild rows land anywhere. Many that only just miss are where an approximation gives out."""
+    return (
+        fit.wild > 0.1
+        and fit.thickness > ARITHMETIC / 100
+        and bool(quantile(fit.distances(fit.shape.values)[~fit.residuals.inliers], 0.5) < 0.005)
+    )
 
 
 def strays_have_a_shape(fit: Fit) -> bool:

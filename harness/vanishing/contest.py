@@ -25,23 +25,26 @@ def choose(verdicts: Iterable[Verdict]) -> tuple[list[Verdict], list[Verdict]]:
     """The relations, and the candidates."""
     groups: list[list[Verdict]] = []
     with np.errstate(all="ignore"):
-        for verdict in sorted(dict.fromkeys(verdicts), key=lambda each: (bool(each.doubt), each.cost)):
-            if group := next((each for each in groups if _same_shape(each[0], verdict)), None):
+        ordered = sorted(dict.fromkeys(verdicts), key=lambda each: (bool(each.doubt), each.cost))
+        for verdict in ordered:
+            if group := next((each for each in groups if same_shape(each[0], verdict)), None):
                 group.append(verdict)
             else:
                 groups.append([verdict])
-        best = [_winner(group) for group in groups]
+        best = [_winner(group, ordered) for group in groups]
         whole = [each.fit for each in best if not each.doubt]
         best = [each if each.doubt else _among(each, whole) for each in best]
         simpler: list[Verdict] = []
-        for place in sorted(range(len(best)), key=lambda place: (best[place].fit.systematic > _SLIGHT, best[place].model_cost)):
+        for place in sorted(
+            range(len(best)), key=lambda place: (best[place].fit.systematic > _SLIGHT, best[place].model_cost)
+        ):
             if simpler and not best[place].doubt and (doubt := _follows(best[place], simpler)):
                 best[place] = replace(best[place], doubt=doubt)
             simpler += [best[place]] * (not best[place].doubt)
     return [each for each in best if not each.doubt], [each for each in best if each.doubt]
 
 
-def _winner(group: list[Verdict]) -> Verdict:
+def _winner(group: list[Verdict], everything: list[Verdict]) -> Verdict:
     """The best that no formula beats."""
     closest = min(group, key=lambda each: each.cost)
     left = sorted((each for each in group if not each.doubt), key=lambda each: each.model_cost)
@@ -51,7 +54,11 @@ def _winner(group: list[Verdict]) -> Verdict:
         for other in left[1:]:
             best = other if _odds(other, best) > 0 else best
         left.remove(best)
-        if not (judged := _beside(best, closest).against_formulas).doubt:
+        if not (
+            judged := _beside(
+                best, [*group, *(each for each in everything if _spans(each, best))]
+            ).against_formulas
+        ).doubt:
             rival = next((each for each in left if _fits_as_well(each, best)), None)
             return replace(best, doubt=f"{rival.polynomial} fits as well") if rival else judged
         beaten.append(judged)
@@ -63,24 +70,37 @@ def _odds(first: Verdict, second: Verdict) -> float:
     closer, further = sorted((first, second), key=lambda each: each.fit.row_cost)
     n_rows = closer.fit.n_uncorrelated if further.fit.thickness > ARITHMETIC else closer.fit.n_effective
     gain = further.fit.row_cost - closer.fit.row_cost
-    if closer.fit.shape.degree > further.fit.shape.degree and not (further.fit.systematic or _are_nested(first, second)):
+    if closer.fit.shape.degree > further.fit.shape.degree and not (
+        further.fit.systematic or _are_nested(first, second)
+    ):
         gain = max(gain - _FIRST_ORDER_ERROR, 0)
     return n_rows * gain * (1 if closer is first else -1) + second.model_cost - first.model_cost
 
 
-def _beside(verdict: Verdict, closest: Verdict) -> Verdict:
+def _spans(other: Verdict, verdict: Verdict) -> bool:
+    """Whether it shows the noise of the verdict's columns. A sharp one may define a computed column."""
+    return other.fit.thickness > ARITHMETIC and bool(other.fit.shape.used[verdict.fit.shape.used].all())
+
+
+def _beside(verdict: Verdict, others: list[Verdict]) -> Verdict:
     """A polynomial that comes far closer to the rows shows that this one's residual is not noise."""
-    share = 1 - (closest.fit.thickness / verdict.fit.thickness) ** 2
-    is_shown = verdict.fit.thickness > ARITHMETIC and closest.fit.wild <= verdict.fit.wild + FEW_STRAYS / 3
-    if not is_shown or share <= max(verdict.fit.systematic, 0.75):
+    fit, closest = verdict.fit, min(others, key=lambda each: each.cost)
+    gain = fit.row_cost - closest.fit.row_cost
+    share = 1 - max(np.exp(-gain), closest.fit.thickness / fit.thickness) ** 2
+    is_shown = closest.cost < verdict.cost and closest.fit.wild <= fit.wild + FEW_STRAYS / 3
+    if not is_shown or fit.thickness < ARITHMETIC or share <= max(fit.systematic, 0.75):
         return verdict
-    judged = against_rivals(replace(verdict.fit, shown_systematic=share))
+    judged = against_rivals(replace(fit, shown_systematic=float(share)))
     return judged or replace(verdict, doubt=f"{closest.polynomial} fits far better")
 
 
 def _fits_as_well(other: Verdict, best: Verdict) -> bool:
     ours, theirs = best.fit.shape, other.fit.shape
-    is_variant = _are_nested(best, other) and (ours.is_round == theirs.is_round or len(ours.exponents) == len(theirs.exponents))
+    is_variant = _are_nested(best, other) and (
+        ours.is_round == theirs.is_round
+        or len(ours.exponents) == len(theirs.exponents)
+        or best.fit.n_parameters < 3
+    )
     return not is_variant and theirs.degree <= ours.degree and _odds(best, other) < OVER_ANOTHER_POLYNOMIAL
 
 
@@ -89,7 +109,7 @@ def _are_nested(first: Verdict, second: Verdict) -> bool:
     return len(monomials.distinct(np.vstack(both))) == max(map(len, both))
 
 
-def _same_shape(first: Verdict, second: Verdict) -> bool:
+def same_shape(first: Verdict, second: Verdict) -> bool:
     """Whether their normals agree, within the wobble of an approximation."""
     if (first.fit.shape.used | second.fit.shape.used).sum() == 2:
         return True
@@ -109,7 +129,9 @@ def _among(verdict: Verdict, relations: list[Fit]) -> Verdict:
     clean = np.any([each.shape.used for each in others if each.thickness < SHARP], axis=0)
     is_unclean = fit.thickness > 1e3 * SHARP and not (fit.shape.used & ~clean).any()
     if is_unclean and (fit.systematic or series.odds_against(fit) < terms.structure_cost(fit)):
-        return replace(verdict, doubt="other relations hold to the last digit in its columns, and it does not")
+        return replace(
+            verdict, doubt="other relations hold to the last digit in its columns, and it does not"
+        )
     return verdict
 
 
@@ -117,7 +139,11 @@ def _follows(verdict: Verdict, simpler: list[Verdict]) -> str:
     """Why it says nothing beyond the simpler relations, if it does not."""
     fit, table = verdict.fit, verdict.fit.shape.table
     has_levels = table.commonest_shares[fit.shape.used].max() > _LEVEL
-    is_weak = not verdict.exact and fit.thickness > SHARP and (fit.systematic > _SLIGHT or series.odds_against(fit) < terms.structure_cost(fit) / 2)
+    is_weak = (
+        not verdict.exact
+        and fit.thickness > SHARP
+        and (fit.systematic > _SLIGHT or series.odds_against(fit) < terms.structure_cost(fit) / 2)
+    )
     if not (has_levels or is_weak):
         return ""
     normals = np.nan_to_num(verdict.normals)[:, :, None]
@@ -129,6 +155,9 @@ def _follows(verdict: Verdict, simpler: list[Verdict]) -> str:
         return "it is close to a combination of the other relations" * bool(is_weak)
     # Plain shuffles break the simpler relations too, and so credit it with their evidence.
     rows = chance.shuffled_onto([each.fit.polynomial for each in simpler], table)[:, fit.shape.used]
-    exact_cost, needed = verdict.exact.cost if verdict.exact else np.inf, terms.structure_cost(fit) + OVER_CHANCE
+    exact_cost, needed = (
+        verdict.exact.cost if verdict.exact else np.inf,
+        terms.structure_cost(fit) + OVER_CHANCE,
+    )
     is_chance = len(rows) > 50 and chance.odds_against_shuffles(fit, exact_cost, rows) < needed
     return "given the other relations, chance explains it" * is_chance

@@ -14,14 +14,15 @@ from ..arrays import Integers
 from ..numerics.rows import constant_columns
 from ..points import read_points, stated_errors
 from . import moments, statement, terms
-from .contest import choose
+from .contest import choose, same_shape
 from .fit import THICK, Fit, Shape, fit
-from .measurements import Measurements
+from .measurements import MAX_ROWS, Measurements
 from .noise import ARITHMETIC, SHARP
-from .verdict import NOISELESS, Verdict, against_rivals
+from .verdict import Verdict, against_rivals
 
 # A few rows settle a quiet relation. Noisy ones are decided on more, and their final fit has all.
 _FIRST_ROWS, _NOISY_ROWS, _QUIET = 400, 4000, 1e-4
+_MISFIT = 0.65
 _MAX_ADDED = 4
 _MAX_CANDIDATES = 3
 
@@ -34,6 +35,7 @@ class Evidence:
         self.table = Measurements.of(values, names, stated_errors(points))
         self._verdicts: dict[tuple[bytes, bool], Verdict | None] = {}
         self._fits: dict[tuple[bytes, bool], Fit] = {}
+        self._least_thickness = np.full(len(names), np.inf)
         self._final: dict[Verdict, Verdict] = {}
 
     @cached_property
@@ -55,10 +57,11 @@ class Evidence:
             verdicts, found = self.weigh(factor), self._fits.get((_key(factor.exponents), False))
             if found and found.wild <= first.fit.wild + 0.02 and found.row_cost < first.fit.row_cost + 0.5:
                 return verdicts
-        return [*self._variants(first), first]
+        # A further term may have let the fit slide to another relation.
+        return [*(each for each in self._variants(first) if same_shape(each, first)), first]
 
     def conclude(self, verdicts: Iterable[Verdict]) -> tuple[list[Verdict], list[tuple[Polynomial, str]]]:
-        """The relations, and with their reasons the best candidates in columns that those leave unexplained."""
+        """The relations, and the best candidates in columns that those leave out, with their reasons."""
         relations, candidates = choose(verdicts)
         explained = np.any([each.fit.shape.used for each in relations], axis=0)
         open_ = [each for each in candidates if (each.fit.shape.used & ~explained).any()]
@@ -74,11 +77,28 @@ class Evidence:
         if verdict not in self._final:
             new = fit(Shape(self.table, old.shape.all_exponents, old.shape.is_round), old.coefficients) or old
             new = replace(new, shown_systematic=old.shown_systematic)
-            self._final[verdict] = replace(verdict, fit=new, exact=statement.exact_form(new))
+            simplest = statement.simplest_form(new)
+            self._final[verdict] = replace(
+                verdict, fit=new, exact=simplest if simplest and simplest.is_striking else None
+            )
         return self._final[verdict]
 
+    @np.errstate(all="ignore")
+    def fit_of(self, polynomial: Polynomial, n_rows: int = MAX_ROWS) -> Fit | None:
+        """On its monomials, whatever its rivals. It tells the noise and the outliers."""
+        if polynomial.used.sum() < 2:
+            return None
+        table, inner = self.table.thinned(n_rows), polynomial.written[0]
+        # Any far origin gives all the terms of the expanded form, even those that cancel at this one.
+        exponents = inner.shifted(np.pi * (polynomial.written[1] != 0)).exponents
+        top = inner.exponents.sum(axis=1) == 2
+        is_round = inner.degree == 2 and top.sum() == inner.used.sum() == (inner.exponents == 2).sum()
+        shape = Shape(table, exponents, bool(is_round and np.ptp(inner.coefficients[top]) == 0))
+        found = fit(shape, shape.coefficients_of(polynomial))
+        return found and ((found.curving > THICK and moments.through_thick_noise(shape, table)) or found)
+
     def _variants(self, verdict: Verdict) -> Iterator[Verdict]:
-        """The circle or sphere beside a quadric, and the polynomial without slight terms or with missing ones."""
+        """The circle or sphere beside a quadric, and it without slight terms or with missing ones."""
         found, shape = verdict.fit, verdict.fit.shape
         if shape.degree == 2 and shape.used.sum() <= 3 and (verdict.doubt or found.thickness > ARITHMETIC):
             basis = monomials.basis_in(shape.used, 2)
@@ -102,6 +122,10 @@ class Evidence:
             pruned = _key(found.shape.all_exponents), is_round
             self._fits[key] = self._fits[pruned] = found
             self._verdicts[key] = self._verdicts[pruned] = self._verdicts.get(pruned) or against_rivals(found)
+            if (verdict := self._verdicts[key]) and not verdict.doubt and found.shape.degree > 1:
+                np.minimum(
+                    self._least_thickness, found.thickness, self._least_thickness, where=found.shape.used
+                )
         return self._verdicts.get(key)
 
     def _fitted(self, exponents: Integers, start: Polynomial, is_round: bool) -> Fit | None:
@@ -110,12 +134,19 @@ class Evidence:
         while exponents.any(axis=0).sum() >= 2:
             shape = Shape(self.table.thinned(n_rows), exponents, is_round)
             coefficients = shape.coefficients_of(start)
-            found = None if is_thick else fit(shape, coefficients if coefficients.any() else np.ones(len(exponents)))
-            is_noisy = found is not None and found.thickness > _QUIET and found.systematic < NOISELESS
+            found = (
+                None
+                if is_thick
+                else fit(shape, coefficients if coefficients.any() else np.ones(len(exponents)))
+            )
+            # More rows do not change a misfit, or one far beyond the noise that these columns have shown.
+            most = 10 * self._least_thickness[shape.used].max()
+            is_noisy = found is not None and _QUIET < found.thickness < most and found.systematic < _MISFIT
             if found and is_noisy and n_rows < min(_NOISY_ROWS, len(self.table)):
                 n_rows, start = _NOISY_ROWS, found.polynomial
                 continue
-            if is_thick or ((is_noisy or shape.is_full) and shape.degree > 1 and (not found or found.curving > THICK)):
+            may_be_thick = is_noisy or (shape.is_full and most > THICK and len(self.table) > _NOISY_ROWS)
+            if is_thick or (may_be_thick and shape.degree > 1 and (not found or found.curving > THICK)):
                 shape = Shape(self.table.thinned(_NOISY_ROWS), exponents, is_round)
                 found = moments.through_thick_noise(shape, self.table) or found
             if found is None:

@@ -23,6 +23,8 @@ from .systematic import systematic_share
 
 THICK = 0.05
 """First order is biased by about the square of `Fit.curving`, which shows from here on."""
+MILD = 10.0
+"""An outlier within so many standard deviations is the tail of the noise, or of a misfit."""
 _MAX_ROUNDS = 10
 _ALIKE = 6.0
 _LEAST_SLOPE = 0.3
@@ -39,7 +41,7 @@ class Shape:
 
     def __init__(self, table: Measurements, exponents: Integers, is_round: bool = False) -> None:
         self.table, self.all_exponents, self.is_round = table, exponents, is_round
-        self.used: Mask = exponents.any(axis=0)
+        self.used: Mask = exponents.sum(axis=0) > 0
         self.exponents, self.degree = exponents[:, self.used], int(exponents.sum(axis=1).max())
         self.centred = ((monomials.neighbours(self.exponents, -1) >= 0) | (self.exponents == 0)).all(axis=0)
         self.origin = np.where(self.centred, table.centre[self.used], 0.0)
@@ -52,6 +54,16 @@ class Shape:
         self.values = table.values[:, self.used]
         self.terms, self.metric = self.at(self.values), table.metric(self.values, self.used)
         self.stated = None if table.stated is None else table.stated[:, self.used]
+
+    @property
+    def graph_columns(self) -> Mask:
+        """Those that it gives as a polynomial in the others."""
+        is_alone = (self.exponents.sum(axis=1) == 1) @ self.exponents > 0
+        return is_alone & ((self.exponents > 0).sum(axis=0) == 1)
+
+    @property
+    def is_graph(self) -> bool:
+        return bool(self.graph_columns.any())
 
     @property
     def is_full(self) -> bool:
@@ -71,7 +83,9 @@ class Shape:
         places = monomials.positions(moved.exponents, self.all_exponents)
         return np.where(places >= 0, moved.coefficients[places], 0.0)
 
-    def residuals(self, coefficients: Floats, before: Residuals | None = None) -> tuple[Residuals, Floats]:
+    def residuals(
+        self, coefficients: Floats, before: Residuals | None = None, choose: bool = True
+    ) -> tuple[Residuals, Floats]:
         """Also each row's foot: the likeliest true point."""
         heights, feet = self.terms.values @ coefficients, self.values
         gradients = self.terms.gradient(coefficients) / self.units
@@ -97,7 +111,12 @@ class Shape:
             self.degree,
             n_parameters,
         )
-        return misses.explained(self.table.units[self.used], self.table.log_units[self.used]), feet
+        units, log_units = self.table.units[self.used], self.table.log_units[self.used]
+        # The columns of a circle are lengths alike, and so is their noise.
+        units = np.full(len(units), units.min()) if self.is_round else units
+        return misses.explained(
+            units, log_units, None if choose or not before else before.noise, bool(before)
+        ), feet
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,7 +161,15 @@ class Fit:
     @cached_property
     def row_cost(self) -> float:
         """The description of a row's distance from it. Samples of any size compare by this."""
-        return self.residuals.cost / len(self.feet)
+        return self.residuals.cost(max(self.resolution * 0.8, SHARP)) / len(self.feet)
+
+    @cached_property
+    def has_outliers(self) -> bool:
+        """Whether some rows are far off. A solver's long tail is set aside too, but harms no search."""
+        return bool(
+            (np.abs(self.residuals.scores) * self.residuals.widths)[~self.residuals.inliers].max(initial=0)
+            > 1e-3
+        )
 
     def some_inliers(self, limit: int) -> Integers:
         return np.flatnonzero(self.residuals.inliers)[:: -(-self.n_inliers // limit)]
@@ -179,7 +206,7 @@ class Fit:
         if self.thickness < SHARP or self.n_moments:
             return 0.0
         # A smooth misfit that grows passes through mild outliers, and wild rows mostly do not.
-        kept = self.residuals.inliers | (np.abs(self.residuals.scores) < 10)
+        kept = self.residuals.inliers | (np.abs(self.residuals.scores) < MILD)
         positions = self.shape.table.positions(self.feet[kept], self.shape.used)
         # A foot keeps a trace of its row's error, which must not decide who its neighbours are.
         positions += self.thickness * np.random.default_rng(0).standard_normal(positions.shape) / 3
@@ -193,7 +220,7 @@ class Fit:
 
     @cached_property
     def n_effective(self) -> float:
-        """The independent rows that would fix the coefficients as well. A solver's errors may all be alike."""
+        """The independent rows that would fix the coefficients as well. A solver's errors may be alike."""
         return max(1 / (1 / self.n_uncorrelated + min(ARITHMETIC / self.thickness, 1) ** 2), 1)
 
     @cached_property
@@ -206,20 +233,23 @@ class Fit:
 
 def fit(shape: Shape, start: Floats) -> Fit | None:
     """None if the rows are too few, or if no polynomial on these monomials comes near them."""
-    coefficients, residuals = start / np.linalg.norm(start), None
+    coefficients: Floats = start / np.linalg.norm(start)
+    before: Residuals | None = None
     for round_number in range(_MAX_ROUNDS):
-        before, (residuals, feet) = residuals, shape.residuals(coefficients, residuals)
+        residuals, feet = shape.residuals(coefficients, before, choose=round_number in (1, 4))
         thickness = float(quantile(residuals.widths, 0.5))
         is_near = thickness < (2 if round_number > 1 else 8) * MAX_THICKNESS
         if residuals.inliers.sum() <= shape.family.shape[1] or not is_near:
             return None
         weights = _weights(shape, coefficients, residuals, thickness)
-        pencil = _weighted(shape, residuals, weights, thickness, unbiased=thickness > ARITHMETIC and bool(before))
+        pencil = _weighted(
+            shape, residuals, weights, thickness, unbiased=thickness > ARITHMETIC and bool(before)
+        )
         if not np.isfinite(pencil.heights.sum() + pencil.slopes.sum()):
             return None
         spectrum = pencil.spectrum()
         level = max(1.1 * spectrum.distances[0], 30 * EPSILON, thickness * (thickness < SHARP))
-        last = np.linalg.lstsq(shape.family, coefficients)[0] if shape.is_round else coefficients
+        last: Floats = coefficients @ shape.family / np.square(shape.family).sum(axis=0)
         # Several relations may share these monomials. Projecting keeps the one that was meant.
         moved, size = spectrum.project(last, level), np.linalg.norm(pencil.slopes @ last)
         moved = moved if np.linalg.norm(pencil.slopes @ moved) > 0.3 * size else spectrum.vectors[:, 0]
@@ -227,6 +257,7 @@ def fit(shape: Shape, start: Floats) -> Fit | None:
         change, coefficients = np.linalg.norm(pencil.heights @ (moved - last)), shape.family @ moved
         if thickness < SHARP or (change < _SETTLED and (before or thickness < ARITHMETIC)):
             break
+        before = residuals
     residuals = replace(residuals, scores=shape.terms.values @ coefficients / residuals.deviations)
     n_inliers = int(residuals.inliers.sum())
 
@@ -251,16 +282,19 @@ def fit(shape: Shape, start: Floats) -> Fit | None:
 
 
 def _weights(shape: Shape, coefficients: Floats, residuals: Residuals, thickness: float) -> Floats:
-    """Rows near a singular point would decide alone, where first order is least true."""
-    if thickness < ARITHMETIC or shape.degree == 1:
+    """Rows near a singular point, or where the noise runs along the variety, would otherwise decide alone."""
+    if thickness < ARITHMETIC or shape.stated is not None:
         return residuals.inliers / residuals.deviations
     noise = residuals.noise.deviations(shape.values, shape.stated) / shape.units
     generic = np.sqrt((shape.terms.gradient_squares(coefficients) * noise**2).sum(axis=1)) + 1e-150
     floor = _LEAST_SLOPE * generic * quantile(residuals.deviations / generic, 0.5)
+    floor = np.maximum(floor, _LEAST_SLOPE / 2 * residuals.deviations * thickness / residuals.widths)
     return residuals.inliers / np.maximum(residuals.deviations, floor)
 
 
-def _weighted(shape: Shape, residuals: Residuals, weights: Floats, thickness: float, unbiased: bool) -> Pencil:
+def _weighted(
+    shape: Shape, residuals: Residuals, weights: Floats, thickness: float, unbiased: bool
+) -> Pencil:
     values = shape.terms.values
     noise = residuals.noise.deviations(shape.values, shape.stated)
     deviations = (noise if thickness > SHARP else thickness * shape.metric) / shape.units

@@ -25,7 +25,7 @@ _BARE = {
     "cosh": np.cosh,
 }
 _RATES = {"": 1, "-": -1, "2*": 2, "-2*": -2, "0.5*": 0.5, "-0.5*": -0.5, "pi*": np.pi}
-# The logarithms of how many formulas there are of each kind, and for a family two nats in favour of polynomials.
+# The logarithms of how many formulas there are of each kind. A family pays two nats more, to polynomials.
 _BARE_COST, _RATE_COST, _FAMILY_COST = float(np.log(3 * len(_BARE))), float(np.log(len(_RATES) - 2)), 5.0
 _MAX_ROWS, _LEAST_ROWS = 600, 6
 _RATE = "\0"
@@ -55,7 +55,11 @@ def best_formula(fit: Fit, parameter_cost: float) -> tuple[float, str]:
         inputs, others = np.delete(values, target, axis=1), names[:target] + names[target + 1 :]
         sure, is_bare = np.abs(weights[:, target]), bool(np.isinf(parameter_cost))
         for text, misfit, n_parameters, naming in _guesses(inputs, values[:, target], sure, others, is_bare):
-            cost = naming + (n_parameters and n_parameters * parameter_cost) + n_rows / 2 * np.log((misfit + floor) / ours)
+            cost = (
+                naming
+                + (n_parameters and n_parameters * parameter_cost)
+                + n_rows / 2 * np.log((misfit + floor) / ours)
+            )
             if cost < best[0]:
                 best = float(cost), f"{name} = {text}".replace("+ -", "- ")
     return best
@@ -73,12 +77,19 @@ def _guesses(inputs: Floats, y: Floats, weights: Floats, names: list[str], bare:
             "*".join([f"{np.exp(powers[0]):.6g}", *factors]), misfit(np.exp(logs @ powers)), len(powers)
         )
     # Where y jumps between branches as x grows, it is no function of x.
-    if len(names) != 1 or np.abs(np.diff(y[inputs[:, 0].argsort()])).sum() > 1.5 * np.sqrt(len(y)) * np.ptp(y):
+    if len(names) != 1 or np.abs(np.diff(y[inputs[:, 0].argsort()])).sum() > 1.5 * np.sqrt(len(y)) * np.ptp(
+        y
+    ):
         return
     x, name = inputs[:, 0], names[0]
     for text, function in _BARE.items():
         for written, rate in _RATES.items():
-            yield Guess(f"{text}({written}{name})", misfit(function(rate * x)), 0, _BARE_COST + _RATE_COST * (abs(rate) != 1))
+            yield Guess(
+                f"{text}({written}{name})",
+                misfit(function(rate * x)),
+                0,
+                _BARE_COST + _RATE_COST * (abs(rate) != 1),
+            )
     if bare:
         return
     both_signs = np.outer([-1, 1], np.geomspace(0.02, 40, 16)).ravel()
@@ -132,7 +143,10 @@ def _separable(
     factors = np.linalg.lstsq(
         np.nan_to_num(triangles[best, :-1, :-1]), np.nan_to_num(triangles[best, :-1, -1])
     )[0]
-    terms = [f"{factor:.6g}*{text.replace(_RATE, f'{rates[best]:.6g}')}" for factor, text in zip(factors, texts, strict=False)]
+    terms = [
+        f"{factor:.6g}*{text.replace(_RATE, f'{rates[best]:.6g}')}"
+        for factor, text in zip(factors, texts, strict=False)
+    ]
     return Guess(
         " + ".join(terms + [f"{factors[-1]:.6g}"] * has_offset), float(misfits[best]), len(factors) + has_rate
     )

@@ -46,10 +46,17 @@ class _Equations:
         # A symmetric shape passes the odd tests unseen, so low degrees get further ones where those are few.
         reach = max(shape.degree + 1, {2: 7, 3: 5, 4: 4}.get(n_columns, 0))
         self.exponents = exponents = monomials.basis(n_columns, shape.degree + reach)
-        self.chunks, self.means = _means(table, *(tuple(each) for each in (shape.used, shape.origin, shape.units)), shape.degree + reach)
-        self.lowered, self.factors = monomials.neighbours(exponents, -2).T, (exponents * (exponents - 1)).T / -2
+        self.chunks, self.means = _means(
+            table, *(tuple(each) for each in (shape.used, shape.origin, shape.units)), shape.degree + reach
+        )
+        self.lowered, self.factors = (
+            monomials.neighbours(exponents, -2).T,
+            (exponents * (exponents - 1)).T / -2,
+        )
         self.own = monomials.positions(exponents, shape.exponents[:, None] + shape.exponents)
-        self.tests = monomials.positions(exponents, monomials.basis(n_columns, reach)[:, None] + shape.exponents)
+        self.tests = monomials.positions(
+            exponents, monomials.basis(n_columns, reach)[:, None] + shape.exponents
+        )
         self.spreads = table.units[shape.used] / shape.units
         slopes = shape.terms.slopes(np.ones(shape.values.shape) * self.spreads / np.sqrt(len(shape.values)))
         ridge = 1e-3 * np.eye(shape.family.shape[1])
@@ -72,19 +79,32 @@ class _Equations:
 
     def _checked(self, variances: Floats, coefficients: Floats, freedom: Floats) -> Fit | None:
         shape = self.shape
-        if _has_finer_structure(self.chunks[0], variances):
+        if not variances.min() > 0 or _has_finer_structure(self.chunks[0], variances):
             return None
         residuals, feet = shape.residuals(coefficients, shape.residuals(coefficients)[0])
         gradients = shape.terms.gradient(coefficients)
-        thickness = float(np.linalg.norm(gradients * np.sqrt(variances)) / np.linalg.norm(gradients * self.spreads))
+        thickness = float(
+            np.linalg.norm(gradients * np.sqrt(variances)) / np.linalg.norm(gradients * self.spreads)
+        )
         squares = self.spectrum(variances)[0][:0:-1] - 2 * thickness**2 / np.sqrt(self.n_rows)
         noise = Noise(np.sqrt(variances) * shape.units, 0 * variances)
         residuals = replace(residuals, noise=noise, inliers=np.ones(len(feet), bool))
-        found = Fit(shape, coefficients, residuals, feet, thickness, freedom, np.sqrt(squares.clip(1e-34, 1)), freedom[:, :0])
+        found = Fit(
+            shape,
+            coefficients,
+            residuals,
+            feet,
+            thickness,
+            freedom,
+            np.sqrt(squares.clip(1e-34, 1)),
+            freedom[:, :0],
+        )
         full = _Equations(Shape(shape.table, monomials.basis_in(shape.used, shape.degree)), self.table)
         adjusted = (noise.absolute / full.shape.units) ** 2
         isolation = float(full.spectrum(adjusted)[0][1] / full.spectrum(0 * adjusted)[0][1])
-        return replace(found, n_moments=self.n_rows, isolation=isolation) if _looks_as_it_should(found) else None
+        return (
+            replace(found, n_moments=self.n_rows, isolation=isolation) if _looks_as_it_should(found) else None
+        )
 
     def _slope(self, moments: Floats, column: int) -> Floats:
         """The derivative of adjusted moments by the variance of one column's noise."""
@@ -99,7 +119,9 @@ class _Equations:
         return moments
 
     def spectrum(self, variances: Floats) -> tuple[Floats, Floats]:
-        squares, vectors = np.linalg.eigh(self.whiten.T @ self._adjusted(self.means, variances)[self.own] @ self.whiten)
+        squares, vectors = np.linalg.eigh(
+            self.whiten.T @ self._adjusted(self.means, variances)[self.own] @ self.whiten
+        )
         return squares, self.whiten @ vectors
 
     def _singular(self, pattern: Floats) -> tuple[Floats, Floats]:
@@ -115,15 +137,23 @@ class _Equations:
         family, tests, n_columns = self.shape.family, self.tests, len(variances)
         products = coefficients @ self._adjusted(np.eye(len(self.means)), variances)[tests]
         chunks = self.chunks[:n_chunks]
-        values = np.vstack([triangular(monomials.evaluate(each, self.exponents) @ products.T) for each in chunks])
+        values = np.vstack(
+            [triangular(monomials.evaluate(each, self.exponents) @ products.T) for each in chunks]
+        )
         weights = np.linalg.inv(triangular(values).T) * np.sqrt(sum(map(len, chunks)) * self.n_rows)
         across = family @ np.linalg.svd((coefficients @ family)[None])[2][1:].T
         n_sizes = sharing.shape[1]
         damping = np.c_[np.zeros((n_sizes, across.shape[1])), np.eye(n_sizes)]
         for _ in range(5):
             adjusted = self._adjusted(self.means, variances)
-            by_noise = np.transpose([self._slope(adjusted, each)[tests] @ coefficients for each in range(n_columns)])
-            inverse = np.linalg.pinv(np.vstack([weights @ np.c_[adjusted[tests] @ across, by_noise * variances @ sharing], damping]))
+            by_noise = np.transpose(
+                [self._slope(adjusted, each)[tests] @ coefficients for each in range(n_columns)]
+            )
+            inverse = np.linalg.pinv(
+                np.vstack(
+                    [weights @ np.c_[adjusted[tests] @ across, by_noise * variances @ sharing], damping]
+                )
+            )
             misfit = weights @ adjusted[tests] @ coefficients
             step = inverse[:, : len(misfit)] @ misfit
             coefficients = coefficients - across @ step[:-n_sizes]
@@ -132,14 +162,21 @@ class _Equations:
 
 
 @lru_cache(maxsize=4)
-def _means(table: Measurements, used: tuple, origin: tuple, units: tuple, degree: int) -> tuple[list[Floats], Floats]:
+def _means(
+    table: Measurements, used: tuple, origin: tuple, units: tuple, degree: int
+) -> tuple[list[Floats], Floats]:
     rows, n_chunks = (table.values[:, np.array(used)] - origin) / units, -(-len(table) // _CHUNK)
-    chunks, exponents = [rows[start::n_chunks] for start in range(n_chunks)], monomials.basis(len(units), degree)
-    return chunks, np.sum([monomials.evaluate(each, exponents).sum(axis=0) for each in chunks], axis=0) / len(rows)
+    chunks, exponents = (
+        [rows[start::n_chunks] for start in range(n_chunks)],
+        monomials.basis(len(units), degree),
+    )
+    return chunks, np.sum([monomials.evaluate(each, exponents).sum(axis=0) for each in chunks], axis=0) / len(
+        rows
+    )
 
 
 def _has_finer_structure(rows: Floats, variances: Floats) -> bool:
-    """Half the noise again widens a noisy cloud by 12%. It moves the points of a thin sheet much further apart."""
+    """Half the noise again widens a noisy cloud by 12%, and parts the points of a thin sheet far more."""
     from scipy.spatial import KDTree
 
     blurred = rows + np.sqrt(variances) / 2 * np.random.default_rng(0).standard_normal(rows.shape)
@@ -153,7 +190,10 @@ def _looks_as_it_should(fit: Fit) -> bool:
     for _ in range(12):
         terms = shape.at(points)
         gradients = terms.gradient(fit.coefficients) / shape.units * noise
-        steps = gradients * (terms.values @ fit.coefficients / (np.square(gradients).sum(axis=1) + 1e-300))[:, None]
+        steps = (
+            gradients
+            * (terms.values @ fit.coefficients / (np.square(gradients).sum(axis=1) + 1e-300))[:, None]
+        )
         points = points - noise * steps / np.maximum(np.linalg.norm(steps, axis=1, keepdims=True), 1)
     values = shape.table.values.copy()
     values[:, shape.used] = points + noise * np.random.default_rng(1).standard_normal(points.shape)

@@ -12,7 +12,7 @@ from ..arrays import Floats, Mask
 from ..numerics.distance import EPSILON, quantile
 
 ARITHMETIC = 1e-7
-"""Distances below this are the errors of arithmetic or of a solver. They need not be Gaussian or independent."""
+"""Distances below this are errors of arithmetic or of a solver, and need not be Gaussian or independent."""
 SHARP = 1e-13
 """Distances below this are rounding alone."""
 WILD_RANGE = 4.0
@@ -55,11 +55,10 @@ class Residuals:
     """The same deviations as distances."""
     inliers: Mask
 
-    @property
-    def cost(self) -> float:
-        """The description of the rows' distances from the zero set, in nats."""
+    def cost(self, finest: float) -> float:
+        """The description of the rows' distances from the zero set, in nats, down to the `finest`."""
         share = np.clip(1 - self.inliers.mean(), 1 / len(self.inliers), 0.5)
-        widths = np.maximum(self.widths, SHARP)
+        widths = np.maximum(self.widths, finest)
         near = np.minimum((self.scores * self.widths / widths) ** 2, 100) / 2 + np.log(
             widths * np.sqrt(2 * np.pi) / (1 - share)
         )
@@ -82,8 +81,11 @@ class Misses:
     degree: int
     n_parameters: int
 
-    def explained(self, units: Floats, log_units: Floats) -> Residuals:
-        """By the likeliest pattern of noise. A pattern holds each column's absolute, then relative variance."""
+    def explained(self, units: Floats, log_units: Floats, kept: Noise | None, mix: bool) -> Residuals:
+        """By the pattern of noise that is `kept`, or else by the likeliest, or a `mix` of several.
+
+        A pattern holds each column's absolute, then relative variance.
+        """
         n_rows, n_columns = self.values.shape
         slopes = np.linalg.norm(self.gradients * self.metric, axis=1)
         slopes = np.maximum(slopes, 1e-40 * slopes.mean()) + 1e-150
@@ -100,7 +102,10 @@ class Misses:
         else:
             parts = np.vstack([(squares * units**2).T, np.square(self.gradients * self.values).T])
             pattern, cost = np.r_[log_units == 0, log_units**2], 0.0
-            if thickness > _PATTERNLESS:
+            if kept and (kept.absolute.any() or kept.relative.any()):
+                pattern, cost, mix = np.r_[kept.absolute / units, kept.relative] ** 2, kept.cost, False
+                pattern /= pattern.max()
+            elif thickness > _PATTERNLESS:
                 on, off = np.ones(n_columns), np.zeros(n_columns)
                 others = [np.r_[on, off], np.r_[(units.min() / units) ** 2, off], np.r_[off, on]]
                 pattern, cost = _likeliest(
@@ -108,7 +113,7 @@ class Misses:
                 )
             scale, inliers = self._inliers(sizes, np.sqrt(pattern @ parts) + 1e-150, slopes)
             pattern = pattern * scale**2
-            if thickness > ARITHMETIC and inliers.sum() > 10 * n_columns:
+            if mix and thickness > ARITHMETIC and inliers.sum() > 10 * n_columns:
                 mixed, gain = _mixed_pattern(parts[:, inliers], np.square(sizes[inliers]), pattern)
                 if gain > (price := n_columns * np.log(n_rows) / 2 + _PATTERN_COST) and _is_plausible(mixed):
                     scale, inliers = self._inliers(sizes, np.sqrt(mixed @ parts) + 1e-150, slopes)

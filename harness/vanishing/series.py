@@ -12,6 +12,8 @@ _DECAY = float(np.log(4))
 """Each further parameter is expected to bring a smooth shape four times closer."""
 _DRIFT = 0.02
 """The usual size of an instrument's smooth error, as a share of the spread."""
+_EACH_COEFFICIENT, _EACH_DEGREE, _OVAL_NEEDED, _MOST_NEEDED = 1.45, 1.3, 7.0, 10.0
+"""Logarithms of the contrast that approximations of smooth functions reach. docs/scoring.md has the rates."""
 _MAX_DENSE = 130
 
 
@@ -28,11 +30,95 @@ def odds_against(fit: Fit) -> float:
     return float(expected.clip(0).sum())
 
 
+def approximates_a_function(fit: Fit, n_free: float, structure: float) -> bool:
+    """Whether `n_free` arbitrary coefficients could have matched a generic smooth function as well.
+
+    Where a column is a function of the others, most tables hold no polynomial law, and yet rational and
+    algebraic functions match them to any noise. So each coefficient must buy more than it does for those.
+    """
+    shape, misfit = fit.shape, _unseen_misfit(fit)
+    if shape.degree == 1 or shape.is_round or not len(fit.series):
+        return False
+    needed = n_free if shape.degree == 2 else 1 + max(n_free - 1, 0) * (_EACH_COEFFICIENT + structure / 12)
+    needed = min(needed + systematic_cost(fit) / 2 * (n_free > 1), _MOST_NEEDED)
+    if np.log(fit.series[-1] / misfit) >= needed and not (shape.is_graph and n_free > 2):
+        return False
+    if shape.is_graph:
+        if shape.degree == 2:
+            return False
+        # Its top terms would be the last of a series to show. The smaller they are, the likelier.
+        last = min(_without_top_terms(fit), 1)
+        return bool(
+            np.log(last / misfit)
+            < -np.log(last) + _EACH_DEGREE * (shape.degree - 2.4) + max(n_free - 4, 0) / 5
+        )
+    return _is_function(fit) or (_is_oval(fit) and bool(np.log(fit.series[-1] / misfit) < _OVAL_NEEDED))
+
+
+def _is_oval(fit: Fit) -> bool:
+    """Whether it is one smooth loop near a conic, such as an oscillator's orbit."""
+    shape = fit.shape
+    if shape.degree == 2 or len(shape.units) > 2:
+        return False
+    rows = fit.some_inliers(300)
+    points = (shape.values[rows] - shape.values[rows].mean(axis=0)) / shape.table.units[shape.used]
+    outwards = np.sign(
+        (
+            shape.terms.gradient(fit.coefficients)[rows]
+            / shape.units
+            * shape.table.units[shape.used]
+            * points
+        ).sum(axis=1)
+    )
+    conic = Pencil.on(points, monomials.basis(2, 2), np.ones(2), np.ones(len(rows))).spectrum().distances[0]
+    return bool(abs(outwards.mean()) > 0.9 and conic < 0.25)
+
+
+def _without_top_terms(fit: Fit) -> float:
+    """The distance of the nearest graph of a lower degree, beyond the noise."""
+    shape, rows = fit.shape, fit.some_inliers(1000)
+    points, target = shape.terms.points[rows], int(shape.graph_columns.argmax())
+    lower = shape.exponents[(shape.exponents.sum(axis=1) < shape.degree) & (shape.exponents[:, target] == 0)]
+    if monomials.count(len(shape.units) - 1, shape.degree - 1) < min(len(rows) / 2, _MAX_DENSE):
+        lower = monomials.basis_in(np.arange(len(shape.units)) != target, shape.degree - 1)
+    others = monomials.evaluate(points, np.vstack([0 * shape.exponents[:1], lower]))
+    left = points[:, target] - others @ np.linalg.lstsq(others, points[:, target])[0]
+    slopes = shape.terms.gradient(fit.coefficients)[rows] / shape.units * shape.metric[rows]
+    distances = (
+        left
+        * shape.units[target]
+        * slopes[:, target]
+        / shape.metric[rows, target]
+        / np.linalg.norm(slopes, axis=1)
+    )
+    return float(np.sqrt(max(np.mean(distances**2) - fit.thickness**2, 1e-300)))
+
+
+def _is_function(fit: Fit) -> bool:
+    """Whether some column has one value wherever the others are."""
+    shape, rows = fit.shape, fit.some_inliers(300)
+    signs = np.sign(shape.terms.gradient(fit.coefficients)[rows])
+    if (is_monotone := np.abs(signs.mean(axis=0)).max() > 0.95) or shape.degree == 2:
+        return bool(is_monotone)
+    # An approximation may have further sheets, across which its gradient turns. The rows do not follow them.
+    points = shape.table.positions(shape.values[rows], shape.used)
+    squares = np.square(points[:, None] - points)
+    for column in range(points.shape[1]):
+        gaps = np.delete(squares, column, axis=2).sum(axis=2) + np.diag(np.full(len(rows), np.inf))
+        jumps = np.take_along_axis(squares[:, :, column], gaps.argmin(axis=1)[:, None], axis=1)[:, 0]
+        if np.mean(jumps > np.maximum(16 * gaps.min(axis=1), 0.25)) < 0.12:
+            return True
+    return False
+
+
 def systematic_cost(fit: Fit) -> float:
     """The prior odds against a true law missing the rows smoothly, and by so much more than their noise."""
     if not fit.systematic or fit.thickness < ARITHMETIC:
         return 0.0
-    over_noise, size = -np.log(max(1 - fit.systematic, 0.007)), fit.thickness * np.sqrt(fit.systematic) / _DRIFT
+    over_noise, size = (
+        -np.log(max(1 - fit.systematic, 0.007)),
+        fit.thickness * np.sqrt(fit.systematic) / _DRIFT,
+    )
     return float(1 + over_noise**2 + size**2) / 2 + max(fit.n_parameters - 2, 0)
 
 
@@ -49,7 +135,12 @@ def dense_cost(fit: Fit) -> float:
 
 def _unseen_misfit(fit: Fit) -> float:
     """The largest systematic residual that the rows show, or could hide."""
-    hidden = 2 / np.sqrt(max(fit.n_inliers, fit.n_moments) - fit.n_parameters) if fit.thickness > SHARP else 1
+    # A misfit has about twice as many wiggles as the fit has parameters, and shows once it outweighs them.
+    hidden = (
+        np.sqrt(2 * (fit.n_parameters + 3) / max(fit.n_inliers, fit.n_moments))
+        if fit.thickness > SHARP
+        else 1
+    )
     shown = 0.0
     if fit.systematic:
         # A smooth misfit is no noise, so no pattern of noise may play down the rows where it is large.

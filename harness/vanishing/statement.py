@@ -1,4 +1,4 @@
-"""A fit as an equation: exact where chance could not have made it so, and otherwise true to the data's digits."""
+"""A fit as an equation: exact where chance could not have made it so, or else true to the data's digits."""
 
 from typing import NamedTuple
 
@@ -22,6 +22,8 @@ class Statement(NamedTuple):
     polynomial: Polynomial
     cost: float
     """Of its exact coefficients in nats, or infinite."""
+    is_striking: bool
+    """Whether chance could not have brought the coefficients so near them. Only then is it stated."""
 
 
 def in_columns(fit: Fit, origin: Floats, errors: bool = True) -> Floats:
@@ -31,12 +33,13 @@ def in_columns(fit: Fit, origin: Floats, errors: bool = True) -> Floats:
     return change @ np.c_[fit.coefficients, fit.errors]
 
 
-def exact_form(fit: Fit) -> Statement | None:
-    """An approximation is never exact, however simple its coefficients."""
+def simplest_form(fit: Fit) -> Statement | None:
+    """With the simplest coefficients within their errors. An approximation has none, however simple."""
     if fit.n_parameters and fit.systematic * fit.thickness**2 > 1e-8:
         return None
     columns = in_columns(fit, 0 * fit.shape.origin)
     coefficients, relative = columns[:, 0], columns[:, 1:] / columns[:, :1]
+    found = None
     for pivot in np.argsort(np.linalg.norm(relative, axis=1), kind="stable")[:4]:
         ratios, shifts = coefficients / coefficients[pivot], relative - relative[pivot]
         errors = _SIGMAS * np.linalg.norm(shifts, axis=1) + 1e-14
@@ -56,12 +59,16 @@ def exact_form(fit: Fit) -> Statement | None:
                 or np.sum((costs + np.log(errors))[is_free]) < np.log(_COINCIDENCE)
                 or not is_free.any()
             )
-            if is_striking and misfit <= len(surds) + _SIGMAS * np.sqrt(2 * len(surds)) + _SIGMAS**2 / 2:
+            if misfit <= len(surds) + _SIGMAS * np.sqrt(2 * len(surds)) + _SIGMAS**2 / 2:
                 given = Polynomial(fit.shape.all_exponents, surds, fit.shape.table.names)
-                return Statement(
-                    given.with_coefficients(whole_multiple(given.surds)), float(np.sum(costs + 1) - 1)
+                whole, cost = (
+                    given.with_coefficients(whole_multiple(given.surds)),
+                    float(np.sum(costs + 1) - 1),
                 )
-    return None
+                found = found if found and not is_striking else Statement(whole, cost, bool(is_striking))
+                if is_striking:
+                    break
+    return found
 
 
 def measured_form(fit: Fit) -> Polynomial:
@@ -91,7 +98,8 @@ def _rounded(fit: Fit, origin: Floats) -> Polynomial:
     scale = columns[pivot, 0]
     coefficients = columns[:, 0] / scale
     errors = np.linalg.norm(columns[:, 1:] - np.outer(coefficients, columns[pivot, 1:]), axis=1) / abs(scale)
-    rows = np.flatnonzero(fit.residuals.inliers)[:500]
+    errors[(errors < 1e-9 * np.abs(coefficients)) & shape.is_round & (shape.exponents == 2).any(axis=1)] = 0
+    errors[pivot], rows = 0, fit.some_inliers(500)
     effects = monomials.evaluate(shape.values[rows] - origin, shape.exponents) * (
         scale / fit.residuals.deviations[rows, None]
     )

@@ -27,10 +27,7 @@ def structure_cost(fit: Fit, dense: bool = True) -> float:
         listings.append(
             log(comb(n_all, int((monomials.neighbours(shape.exponents, 1) < 0).all(axis=1).sum())))
         )
-    if ((shape.exponents > 0).sum(axis=0) == 1)[
-        (shape.exponents.sum(axis=1) == 1) @ shape.exponents > 0
-    ].any():
-        # The graph of a polynomial in the other columns.
+    if shape.is_graph:
         n_others = monomials.count(n_used - 1, shape.degree)
         listings.append(
             log(n_used) + min(log(comb(n_others, n_terms - 1)), log(2) * (n_others + 1 - n_terms))
@@ -54,8 +51,7 @@ def needed_terms(fit: Fit) -> Integers:
     return shape.all_exponents[_drop_zeros(columns, exponents, kept, fit, highest_only=False)]
 
 
-def _drop_zeros(
-    columns: Floats, exponents: Integers, kept: Mask, fit: Fit, highest_only: bool) -> Mask:
+def _drop_zeros(columns: Floats, exponents: Integers, kept: Mask, fit: Fit, highest_only: bool) -> Mask:
     """The first column holds coefficients and the others their errors. All are conditioned on each zero."""
     shape, coefficients, errors = fit.shape, columns[:, 0], columns[:, 1:]
     # The errors are themselves estimates, from so many rows: the distribution is Student's.
@@ -104,7 +100,7 @@ def _uncentring(fit: Fit) -> Floats:
 
 
 def missing_term(fit: Fit) -> Integers | None:
-    """The monomial that would pay for itself best, if any would. In many columns, its lack looks like noise."""
+    """The monomial that would pay for itself best, if any. In many columns, its lack looks like noise."""
     shape, residuals = fit.shape, fit.residuals
     n_columns, rows = len(shape.used), fit.some_inliers(600)
     degree = max(

@@ -8,7 +8,7 @@ import numpy as np
 from ..algebra.polynomial import Polynomial
 from ..arrays import Floats
 from . import chance, series, statement, terms
-from .fit import THICK, Fit
+from .fit import MILD, THICK, Fit
 from .formulas import best_formula
 from .noise import ARITHMETIC, MAX_THICKNESS, SHARP
 
@@ -16,6 +16,7 @@ from .noise import ARITHMETIC, MAX_THICKNESS, SHARP
 OVER_CHANCE = 4.0
 OVER_A_SERIES = 0.7
 """For each parameter beyond a line's two."""
+OVER_A_DENSE_FIT = 8.0
 POLYNOMIAL_PREFERENCE = 2.0
 """The prior odds for a polynomial over a smooth shape of the same length."""
 MAX_OUTLIERS = 0.42
@@ -28,7 +29,7 @@ MAX_CURVING = 0.25
 LEAST_ISOLATION = 0.09
 """True relations in thick noise had 0.12 to 0.9, and the astroid's impostors 0.07 at most."""
 _LEAST_CONTRAST = 1.5
-NOISELESS = 0.9
+_NOISELESS = 0.9
 """A residual that is this systematic holds no noise to speak of."""
 _BEYOND_FORMULAS = 60.0
 """With such odds against a series, a sharp relation approximates no formula that has constants to fit."""
@@ -90,7 +91,8 @@ def against_rivals(fit: Fit) -> Verdict | None:
         return None
     if is_noisy and not fit.n_moments and not chance.is_resolved(fit):
         return None
-    exact, structure = statement.exact_form(fit), terms.structure_cost(fit)
+    simplest, structure = statement.simplest_form(fit), terms.structure_cost(fit)
+    exact = simplest if simplest and simplest.is_striking else None
     exact_cost, needed = exact.cost if exact else np.inf, structure + OVER_CHANCE
     if (
         chance.odds_against_shuffles(fit, exact_cost, fit.shape.table.shuffled[:, fit.shape.used]) < needed
@@ -100,15 +102,28 @@ def against_rivals(fit: Fit) -> Verdict | None:
     ):
         return None
     model_cost = structure + min(chance.parameter_cost(fit, fit.n_effective), exact_cost)
-    may_be_partial = not is_noisy or fit.wild > FEW_STRAYS or fit.systematic > NOISELESS
+    # Coefficients that are near simple numbers were not all free to be anything.
+    n_free = fit.n_parameters * min(
+        simplest.cost / max(chance.parameter_cost(fit, fit.n_effective), 1) if simplest else 1, 1
+    )
+    may_be_partial = (
+        not is_noisy
+        or np.mean(np.abs(fit.residuals.scores) > MILD) > FEW_STRAYS
+        or fit.systematic > _NOISELESS
+    )
     doubt = ""
-    if fit.thickness > COLLINEAR and chance.odds_against_shuffles(fit, exact_cost, chance.shuffled_along_axes(fit)) < needed:
+    if (
+        fit.thickness > COLLINEAR
+        and chance.odds_against_shuffles(fit, exact_cost, chance.shuffled_along_axes(fit)) < needed
+    ):
         doubt = _CORRELATED
     elif not exact and (fit.isolation < LEAST_ISOLATION or (fit.curving > MAX_CURVING and not fit.n_moments)):
         doubt = _BLURRED
-    elif may_be_partial and chance.strays_have_a_shape(fit):
+    elif (may_be_partial and chance.strays_have_a_shape(fit)) or (not exact and chance.strays_are_near(fit)):
         doubt = PARTIAL
-    elif _is_approximation(fit, structure, model_cost):
+    elif _is_approximation(fit, structure, model_cost) or series.approximates_a_function(
+        fit, n_free, structure
+    ):
         doubt = _APPROXIMATION
     return Verdict(fit, doubt, exact, model_cost)
 
@@ -116,6 +131,10 @@ def against_rivals(fit: Fit) -> Verdict | None:
 def _is_approximation(fit: Fit, structure: float, model_cost: float) -> bool:
     odds = series.odds_against(fit) - OVER_A_SERIES * max(fit.n_parameters - 2, 0)
     systematic = series.systematic_cost(fit)
+    # Beyond quadrics there are so many short polynomials that one will save a coefficient by luck.
+    is_sparse = fit.shape.degree > 2 and 0 < fit.n_parameters < 4 and fit.thickness > ARITHMETIC
+    if is_sparse and series.dense_cost(fit) - model_cost < OVER_A_DENSE_FIT:
+        return True
     if odds < 0 or odds - systematic + POLYNOMIAL_PREFERENCE >= max(structure, POLYNOMIAL_PREFERENCE):
         return odds < 0
     # Among many sets of monomials one is lucky. Only brevity makes up for that, and for a smooth misfit.

@@ -87,7 +87,10 @@ def _generators(verdicts: list[Verdict]) -> list[Verdict]:
         )
         for each in verdicts
     ]
-    return [verdicts[index] for index in irredundant(members, extra_degree=int(any(each.fit.systematic for each in verdicts)))]
+    return [
+        verdicts[index]
+        for index in irredundant(members, extra_degree=int(any(each.fit.systematic for each in verdicts)))
+    ]
 
 
 def _default_degree(n_variables: int) -> int:

@@ -32,7 +32,9 @@ _MAX_TRIMMED, _MAX_SHORT = 500, 1000
 class Search:
     """Verdicts that set aside more than the share `max_wild` of the rows are noted, and not built on."""
 
-    def __init__(self, evidence: Evidence, max_terms: int, rng: np.random.Generator, max_wild: float = 1.0) -> None:
+    def __init__(
+        self, evidence: Evidence, max_terms: int, rng: np.random.Generator, max_wild: float = 1.0
+    ) -> None:
         self.evidence, self.max_terms, self.rng, self.max_wild = evidence, max_terms, rng, max_wild
         self.table = evidence.table
         self.verdicts: list[Verdict] = []
@@ -66,10 +68,15 @@ class Search:
                 return reached
         top = first - 1 if self.generators else max_degree
         self.linear()
-        lower = self._raise_degree(2, top)
-        if self.noise > ARITHMETIC and self.free().sum() < self.free(max_terms=2).sum() and self.may_hide_short():
-            # The multiples of an imperfect linear relation crowd out others. Without its column there are none.
-            lower = max(lower, self._raise_degree(2, top, max_terms=np.inf))
+        linear, lower = list(self.generators), 0
+        if is_crowded := self.noise > ARITHMETIC and self.free().sum() < self.free(max_terms=2).sum():
+            # The multiples of an imperfect linear relation crowd out others, unless its column goes.
+            lower = self._raise_degree(2, top, max_terms=np.inf)
+        curved = self.generators[len(linear) :]
+        if not (is_crowded and curved) or any(each.polynomial.n_terms > self.max_terms for each in curved):
+            self.generators = linear
+            lower = max(lower, self._raise_degree(2, top))
+            self.generators += [each for each in curved if each not in self.generators]
         if lower < top or self.may_hide_short():
             self.short(top)
         return max(reached, lower)
@@ -95,7 +102,9 @@ class Search:
         pencil = frame.pencil(features)
         if is_curve and pencil.times(rest).spectrum().distances[0] > ARITHMETIC:
             return True
-        if (multiples.size and self._is_overtaken(pencil)) or self._propose(frame, pencil, len(rows), multiples, rest):
+        if (multiples.size and self._is_overtaken(pencil)) or self._propose(
+            frame, pencil, len(rows), multiples, rest
+        ):
             return self.dense(free, degree)
         if degree > 1 and all(each.fit.systematic for each in self.generators if each.fit.shape.degree > 1):
             self._graphs(frame, pencil, len(rows))
@@ -103,7 +112,9 @@ class Search:
         if len(self.generators) == known and is_trimmable and self._may_hide_outliers(free):
             features, offsets = features[:n_rows], (rows[:n_rows] - self.table.centre) / self.table.units
             core, leftover = _core(features @ rest, np.abs(offsets)), self._leftover
-            self._propose(frame, frame.pencil(features[core]), int(core.sum()), multiples, rest, is_trimmed=True)
+            self._propose(
+                frame, frame.pencil(features[core]), int(core.sum()), multiples, rest, is_trimmed=True
+            )
             self._leftover = leftover
         return True
 
@@ -112,22 +123,18 @@ class Search:
         free = self.free()
         degree = sum(monomials.count(int(free.sum()), d) <= _MAX_SHORT for d in range(1, max_degree + 1))
         while degree > 1 and free.sum() > 1:
-            basis, least, known = monomials.basis_in(free, degree), MAX_THICKNESS, len(self.generators)
-            for relation, fit in ((each.polynomial, each.fit) for each in self.generators):
-                is_short = relation.n_terms < short.MAX_TERMS or fit.thickness < ARITHMETIC
-                if is_short and fit.n_inliers > ROWS_A_MONOMIAL * relation.n_terms:
-                    basis = basis[(basis < relation.exponents[0]).any(axis=1)]
-            for distance, polynomial in short.short_polynomials(self._inliers(self.table.thinned(_ROWS)), basis):
-                if distance < least:
-                    least = distance / _LEAST_GAP if polynomial.n_terms > 2 else least
-                    self.offer(polynomial)
-            if not any(each.polynomial.n_terms < short.MAX_TERMS for each in self.generators[known:]):
+            basis, known = monomials.basis_in(free, degree), len(self.generators)
+            for settled in filter(_is_settled, self.generators):
+                basis = basis[(basis < settled.polynomial.exponents[0]).any(axis=1)]
+            for polynomial in short.short_polynomials(self._inliers(self.table.thinned(_ROWS)), basis):
+                self.offer(polynomial)
+            if not any(map(_is_settled, self.generators[known:])):
                 return
 
     def may_hide_short(self) -> bool:
-        """Whether a column is in no relation, or the last spectrum had more that was as near as one."""
-        curved = [each.polynomial.used for each in self.generators if each.fit.shape.degree > 1]
-        return bool((self.free() & ~np.any(curved, axis=0)).any()) or self._leftover < 3 * max(self.noise, ROUNDING)
+        """Whether a relation is open to a shorter one, a column is in none, or the last spectrum had more."""
+        is_open = any(each.fit.shape.degree > 2 and not _is_settled(each) for each in self.generators)
+        return is_open or not self._has_all_columns() or self._leftover < 3 * max(self.noise, ROUNDING)
 
     def offer(self, polynomial: Polynomial) -> Verdict | None:
         if verdict := self._weigh(polynomial):
@@ -137,6 +144,11 @@ class Search:
     def _raise_degree(self, low: int, high: int, max_terms: float = 2) -> int:
         # Copies of a column would only restate every relation. Other columns may make one shorter.
         return next((d - 1 for d in range(low, high + 1) if not self.dense(self.free(max_terms), d)), high)
+
+    def _has_all_columns(self) -> bool:
+        """Then the relations have shown how noisy each column is."""
+        curved = [each.fit.shape.used for each in self.generators if each.fit.shape.degree > 1]
+        return not (self.free() & ~np.any(curved, axis=0)).any()
 
     def _sharp_degree(self, max_degree: int) -> int:
         """That of the first monomial which is a combination of earlier ones, as far as one small QR sees."""
@@ -157,23 +169,37 @@ class Search:
 
     def _is_sharp_curve(self) -> bool:
         """Then no relation is left to lower the dimension, and any further one is as sharp."""
-        table, sharp = self.table, [each.polynomial for each in self.generators if each.fit.thickness < ARITHMETIC]
+        table, sharp = (
+            self.table,
+            [each.polynomial for each in self.generators if each.fit.thickness < ARITHMETIC],
+        )
         wanted = len(table.units) - len(self.evidence.constants) - 1
         return len(sharp) >= wanted > 0 and jacobian_rank(sharp, table.probes, table.units, 1e-5) >= wanted
 
     def _is_overtaken(self, pencil: Pencil) -> bool:
         """Forget rough relations if something here is far closer, since their multiples would hide it."""
-        curved = [each for each in self.generators if each.fit.shape.degree > 1 and each not in self._forgotten]
+        curved = [
+            each for each in self.generators if each.fit.shape.degree > 1 and each not in self._forgotten
+        ]
         if not curved or not all(each.fit.systematic or each.fit.thickness > _ROUGH for each in curved):
             return False
         least = max(pencil.spectrum().distances[0], SHARP)
-        is_far = [least < each.fit.thickness / 10 and (least == SHARP or each.fit.thickness > _ROUGH) for each in curved]
+        is_far = [
+            least < each.fit.thickness / 10 and (least == SHARP or each.fit.thickness > _ROUGH)
+            for each in curved
+        ]
         self._forgotten += [each for each, far in zip(curved, is_far, strict=True) if far]
         self.generators = [each for each in self.generators if each not in self._forgotten]
         return any(is_far)
 
     def _propose(
-        self, frame: Frame, pencil: Pencil, n_rows: int, multiples: Floats, rest: Floats, is_trimmed: bool = False
+        self,
+        frame: Frame,
+        pencil: Pencil,
+        n_rows: int,
+        multiples: Floats,
+        rest: Floats,
+        is_trimmed: bool = False,
     ) -> bool:
         """Try the directions below the widest gaps of the spectrum. True if more may lie above them."""
         spectrum = pencil.times(rest).spectrum()
@@ -187,18 +213,32 @@ class Search:
             above, is_noisy = gaps[size:].max(initial=0), distances[size - 1] > ROUNDING
             if is_noisy and (self.generators or size > 1) and gaps[size - 1] < 1.2 * above < _WIDE_GAP:
                 continue
+            if (
+                is_noisy
+                and distances[size - 1] > 30 * self.noise
+                and self._has_all_columns()
+                and gaps[size - 1] < _WIDE_GAP / 2
+            ):
+                continue
             space = Space(frame, pencil, spectrum, multiples, rest, size, n_rows)
             if self._span(space, n_rows):
                 self._leftover = distances[size - space.missing.shape[1]]
-                return not space.missing.size and (above > _WIDE_GAP or (is_noisy and distances[size] < _NEAR))
+                return not space.missing.size and (
+                    above > _WIDE_GAP or (is_noisy and distances[size] < _NEAR)
+                )
         # Thick noise closes every gap, and only the moments of many rows can open one again.
         is_whole = not (is_trimmed or multiples.size) and len(rest) == rest.shape[1] <= SMALL_BASIS
-        if is_whole and 0.01 < distances[0] < 1.3 * MAX_THICKNESS and len(self.table) > 5000 and not self.generators:
+        if (
+            is_whole
+            and 0.01 < distances[0] < 1.3 * MAX_THICKNESS
+            and len(self.table) > 5000
+            and not self.generators
+        ):
             self.offer(frame.polynomial(spectrum.vectors[:, 0]))
         return False
 
     def _graphs(self, frame: Frame, pencil: Pencil, n_rows: int) -> None:
-        """Try each column as a polynomial, then as a ratio, of the others. Few approximations are left there."""
+        """Try each column as a polynomial or a ratio of the others, where approximations are fewer."""
         exponents, found, free = frame.exponents, [], self.free()
         if monomials.count(int(free.sum()), frame.degree) > SMALL_BASIS:
             return
@@ -206,7 +246,11 @@ class Search:
             for kept in ((powers == 0) | (exponents.sum(axis=1) == 1), powers <= 1):
                 rest = np.eye(len(exponents))[:, kept & ~exponents[:, ~free].any(axis=1)]
                 least, second = pencil.times(rest).spectrum().distances[:2].clip(ROUNDING, 1)
-                if least < MAX_THICKNESS and rest.shape[1] < n_rows and (second > _GRAPH_GAP * least or least == ROUNDING):
+                if (
+                    least < MAX_THICKNESS
+                    and rest.shape[1] < n_rows
+                    and (second > _GRAPH_GAP * least or least == ROUNDING)
+                ):
                     found.append((least / second * (least > ROUNDING), rest))
         known = len(self.generators)
         for _, rest in sorted(found, key=lambda each: each[0])[:3]:
@@ -232,7 +276,9 @@ class Search:
             elif not frame.holds(verdict.polynomial):
                 self._accept(verdict)
                 break
-            elif space.is_new(direction := space.fresh.T @ frame.vector(verdict.polynomial), 3 * verdict.error):
+            elif space.is_new(
+                direction := space.fresh.T @ frame.vector(verdict.polynomial), 3 * verdict.error
+            ):
                 space.add(direction)
                 self._accept(verdict)
                 patience = _PATIENCE
@@ -259,7 +305,10 @@ class Search:
     def _weigh(self, polynomial: Polynomial) -> Verdict | None:
         verdicts = self.evidence.weigh(polynomial)
         self.verdicts += verdicts
-        return next(iter(choose(each for each in verdicts if not each.doubt and each.fit.wild <= self.max_wild)[0]), None)
+        return next(
+            iter(choose(each for each in verdicts if not each.doubt and each.fit.wild <= self.max_wild)[0]),
+            None,
+        )
 
     def _accept(self, verdict: Verdict) -> None:
         if verdict not in self.generators:
@@ -267,7 +316,7 @@ class Search:
             live.found([verdict.polynomial])
 
     def _inliers(self, table: Measurements) -> Measurements:
-        for verdict in [each for each in self.generators if each.fit.wild][:4]:
+        for verdict in [each for each in self.generators if each.fit.has_outliers][:4]:
             misses = np.abs(signed_distances(verdict.polynomial, table.values, table.units))
             table = table.rows(misses <= np.quantile(misses, 1 - verdict.fit.wild))
         return table
@@ -275,7 +324,14 @@ class Search:
     def _may_hide_outliers(self, free: Mask) -> bool:
         """Those in a column would have shown in any relation that has it."""
         tested = np.any([each.polynomial.used for each in self.generators], axis=0)
-        return bool((free & ~tested).any()) or any(each.fit.wild > 0.001 for each in self.generators)
+        return bool((free & ~tested).any()) or any(each.fit.has_outliers for each in self.generators)
+
+
+def _is_settled(verdict: Verdict) -> bool:
+    """Whether no shorter polynomial is likely to replace it."""
+    fit = verdict.fit
+    is_short = verdict.polynomial.n_terms <= 3 and not fit.systematic and fit.n_inliers > 3 * ROWS_A_MONOMIAL
+    return is_short or verdict.exact is not None or fit.thickness < ARITHMETIC
 
 
 def _core(features: Floats, offsets: Floats) -> Mask:

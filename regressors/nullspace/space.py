@@ -57,25 +57,40 @@ class Space:
     def members(self, rng: np.random.Generator) -> Iterator[tuple[Polynomial, Floats]]:
         """The likeliest to be short first, each with its fresh direction."""
         exponents = self.frame.exponents
-        if self.fresh.shape[1] == 1 and not self.multiples.size and len(exponents) <= SMALL_BASIS and self.level > 1e-12:
+        if (
+            self.fresh.shape[1] == 1
+            and not self.multiples.size
+            and len(exponents) <= SMALL_BASIS
+            and self.level > 1e-12
+        ):
             # A lone noisy direction is given whole, so that the fit decides on every term.
             yield self.frame.polynomial(self.fresh[:, 0]), np.ones(1)
-        if self.missing.size and self.multiples.size and self.frame.free.sum() >= _MANY_COLUMNS and self.level > 1e-12:
+        is_crowded = self.multiples.size or (self.frame.degree == 1 and self.fresh.shape[1] > 1)
+        if self.missing.size and is_crowded and self.frame.free.sum() >= _MANY_COLUMNS and self.level > 1e-12:
             yield from self._in_few_columns(rng)
         if self.missing.size:
             yield from islice(self._sparse_members(rng), 3000)
 
     def _in_few_columns(self, rng: np.random.Generator) -> Iterator[tuple[Polynomial, Floats]]:
         """Among many noisy multiples, row reduction is lost. Dropping whole columns finds what is local."""
-        whole, exponents, n_columns = np.hstack([self.multiples, self.fresh]), self.frame.exponents, len(self.frame.free)
+        whole, exponents, n_columns = (
+            np.hstack([self.multiples, self.fresh]),
+            self.frame.exponents,
+            len(self.frame.free),
+        )
 
         def eliminate(order: Integers) -> tuple[Mask, Floats]:
-            basis, rows, used, wanted = whole, np.arange(len(whole)), np.ones(n_columns, bool), self.fresh @ self.missing
+            basis, rows, used, wanted = (
+                whole,
+                np.arange(len(whole)),
+                np.ones(n_columns, bool),
+                self.fresh @ self.missing,
+            )
             for column in order:
                 has_it = exponents[rows, column] > 0
                 _, singular, directions = np.linalg.svd(basis[has_it])
                 without = basis[~has_it] @ directions[(singular > 2 * self.tolerance).sum() :].T
-                if np.linalg.norm(wanted[rows[~has_it]].T @ without) > 6 * self.tolerance:
+                if np.linalg.norm(wanted[rows[~has_it]].T @ without) > 4 * self.tolerance:
                     basis, rows, used[column] = without, rows[~has_it], False
             vector = np.zeros(len(whole))
             vector[rows] = basis @ np.linalg.svd(wanted[rows].T @ basis)[2][0]
@@ -91,7 +106,7 @@ class Space:
                 draws = rng.random(n_columns)
                 other = eliminate(np.argsort(np.where(used, 0.3 + 0.3 * draws, draws)))
                 used, vector = other if other[0].sum() <= used.sum() else (used, vector)
-            if used.sum() > n_columns / 2:
+            if used.sum() > n_columns * 0.6:
                 return
             fewest = min(fewest or n_columns, int(used.sum()))
             yield self.frame.polynomial(vector), self.fresh.T @ vector
@@ -127,7 +142,9 @@ class Space:
             # After poor pivots nothing is significant, and what is left of a row is no relation.
             weights = np.square(reduced * natural)
             is_sound = (weights * supports).sum(axis=1) >= weights.sum(axis=1) / 2
-            for support, row, mixture in zip(supports[is_sound], reduced[is_sound], mixing[is_sound], strict=True):
+            for support, row, mixture in zip(
+                supports[is_sound], reduced[is_sound], mixing[is_sound], strict=True
+            ):
                 if (key := support.tobytes()) not in distinct:
                     distinct[key] = int(support.sum()), int(support.argmax()), row * support, mixture
         for _, _, row, mixture in sorted(distinct.values(), key=lambda each: each[:2]):
