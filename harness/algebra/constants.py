@@ -21,9 +21,10 @@ _RADICANDS = (1, 2, 3, 5, 6, 7, 10, 11, 13, 14, 15, 17, 19, 21, 30)
 _COINCIDENCE = 0.03
 
 
-def simplest_surd(value: float, error: float) -> Surd | None:
+def simplest_surd(value: float, error: float, lenience: float = 1.0) -> Surd | None:
     """The simplest p/q * sqrt(r) within the relative `error` of `value`, if it is simple for that error."""
-    max_height = max((_COINCIDENCE / error) ** (2 / 3), _COINCIDENCE / error / 100)
+    allowed = lenience * _COINCIDENCE / error
+    max_height = max(allowed ** (2 / 3), allowed / 100)
     best, error = None, max(error, 1e-15)
     for radicand in _RADICANDS if 1 / (2 * max_height + 1) < abs(value) < 2 * max_height else ():
         if radicand > max_height:
@@ -68,7 +69,7 @@ def coordinate_relation(variables: Sequence[str], column: int, value: float, err
         surd := simplest_surd(-value, error / abs(value)) if abs(value) > error else Surd(Fraction(0))
     ) is None:
         return Polynomial(exponents, [1.0, -value], variables)
-    return Polynomial(exponents, [Surd(Fraction(1)), surd], variables)
+    return Polynomial(exponents, whole_multiple([Surd(Fraction(1)), surd]), variables)
 
 
 def closed_form(value: float) -> Any:

@@ -130,6 +130,15 @@ def is_resolved(fit: Fit) -> bool:
     return bool(np.mean((normals(feet + steps) * normals(feet - steps)).sum(axis=1) < 0) < 0.5)
 
 
+def scatter_follows(fit: Fit) -> str:
+    """A column outside the relation with whose size the residuals grow, if there is one."""
+    table, unused = fit.shape.table, np.flatnonzero(~fit.shape.used)
+    sizes = np.abs(np.c_[fit.residuals.scores, table.values[:, unused] - table.centre[unused]])
+    ranks = np.column_stack([np.searchsorted(np.sort(column), column) for column in sizes.T])
+    alike = np.nan_to_num(np.corrcoef(ranks.T)[0, 1:]) if len(unused) else np.zeros(1)
+    return table.names[unused[alike.argmax()]] if alike.max() > max(4 / np.sqrt(len(sizes)), 0.1) else ""
+
+
 def strays_are_near(fit: Fit) -> bool:
     """Wild rows land anywhere. Many that only just miss are where an approximation gives out."""
     return (

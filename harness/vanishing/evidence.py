@@ -123,9 +123,8 @@ class Evidence:
             self._fits[key] = self._fits[pruned] = found
             self._verdicts[key] = self._verdicts[pruned] = self._verdicts.get(pruned) or against_rivals(found)
             if (verdict := self._verdicts[key]) and not verdict.doubt and found.shape.degree > 1:
-                np.minimum(
-                    self._least_thickness, found.thickness, self._least_thickness, where=found.shape.used
-                )
+                used = found.shape.used
+                self._least_thickness[used] = self._least_thickness[used].clip(max=found.thickness)
         return self._verdicts.get(key)
 
     def _fitted(self, exponents: Integers, start: Polynomial, is_round: bool) -> Fit | None:

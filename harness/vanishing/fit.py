@@ -238,6 +238,13 @@ def fit(shape: Shape, start: Floats) -> Fit | None:
     for round_number in range(_MAX_ROUNDS):
         residuals, feet = shape.residuals(coefficients, before, choose=round_number in (1, 4))
         thickness = float(quantile(residuals.widths, 0.5))
+        if round_number == 0 and not thickness < 2 * MAX_THICKNESS:
+            # So poor a start says nothing of the rows' weights.
+            slopes = shape.terms.slopes(shape.metric / shape.units)
+            plain = Pencil(triangular(shape.terms.values), slopes).times(shape.family).spectrum()
+            if plain.distances[0] < MAX_THICKNESS / 5:
+                coefficients = shape.family @ plain.vectors[:, 0]
+                continue
         is_near = thickness < (2 if round_number > 1 else 8) * MAX_THICKNESS
         if residuals.inliers.sum() <= shape.family.shape[1] or not is_near:
             return None

@@ -39,13 +39,16 @@ def approximates_a_function(fit: Fit, n_free: float, structure: float) -> bool:
     shape, misfit = fit.shape, _unseen_misfit(fit)
     if shape.degree == 1 or shape.is_round or not len(fit.series):
         return False
+    if len(shape.units) > 3:
+        # A series repeats one or two products of powers. Terms in further directions are no part of one.
+        n_free -= max(np.linalg.matrix_rank(shape.exponents - shape.exponents[0]) - 2, 0)
     needed = n_free if shape.degree == 2 else 1 + max(n_free - 1, 0) * (_EACH_COEFFICIENT + structure / 12)
     needed = min(needed + systematic_cost(fit) / 2 * (n_free > 1), _MOST_NEEDED)
-    if np.log(fit.series[-1] / misfit) >= needed and not (shape.is_graph and n_free > 2):
+    if np.log(fit.series[-1] / misfit) >= needed and not (shape.is_graph and n_free > 2 and shape.degree > 2):
         return False
     if shape.is_graph:
         if shape.degree == 2:
-            return False
+            return bool(fit.systematic)
         # Its top terms would be the last of a series to show. The smaller they are, the likelier.
         last = min(_without_top_terms(fit), 1)
         return bool(

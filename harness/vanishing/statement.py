@@ -10,7 +10,7 @@ from ..algebra.constants import height, simplest_surd, whole_multiple
 from ..algebra.polynomial import Polynomial
 from ..arrays import Floats
 from .fit import Fit
-from .noise import SHARP
+from .noise import ARITHMETIC, SHARP
 
 _SIGMAS = 4.0
 # The chance that arbitrary coefficients all come as close to numbers as simple.
@@ -43,9 +43,11 @@ def simplest_form(fit: Fit) -> Statement | None:
     for pivot in np.argsort(np.linalg.norm(relative, axis=1), kind="stable")[:4]:
         ratios, shifts = coefficients / coefficients[pivot], relative - relative[pivot]
         errors = _SIGMAS * np.linalg.norm(shifts, axis=1) + 1e-14
-        surds = []
+        surds, is_sure = [], True
         for ratio, error in zip(ratios.tolist(), errors.tolist(), strict=True):
-            if not (error < 1 and (surd := simplest_surd(ratio, error))):
+            if error < 1 and not (surd := simplest_surd(ratio, error)) and fit.thickness > ARITHMETIC:
+                surd, is_sure = simplest_surd(ratio, error, lenience=10), False
+            if not (error < 1 and surd):
                 break
             surds.append(surd)
         else:
@@ -54,7 +56,7 @@ def simplest_form(fit: Fit) -> Statement | None:
             # Each coefficient may be within its error while all of them together are not.
             moves = np.vstack([shifts.T, 1e-14 * np.eye(len(ratios))]).T
             misfit = np.sum(np.linalg.lstsq(moves, np.array(surds, float) / ratios - 1, rcond=1e-15)[0] ** 2)
-            is_striking = (
+            is_striking = is_sure and (
                 fit.thickness < 1e-9
                 or np.sum((costs + np.log(errors))[is_free]) < np.log(_COINCIDENCE)
                 or not is_free.any()

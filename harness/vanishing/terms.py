@@ -104,7 +104,7 @@ def missing_term(fit: Fit) -> Integers | None:
     shape, residuals = fit.shape, fit.residuals
     n_columns, rows = len(shape.used), fit.some_inliers(600)
     degree = max(
-        (d for d in range(1, max(shape.degree, 2) + 1) if monomials.count(n_columns, d) <= _MAX_TRIED),
+        (d for d in range(1, shape.degree + 2) if monomials.count(n_columns, d) <= _MAX_TRIED),
         default=1,
     )
     raised = shape.all_exponents[:, None] + np.eye(n_columns, dtype=np.int64)[shape.used]

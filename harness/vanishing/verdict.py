@@ -112,8 +112,11 @@ def against_rivals(fit: Fit) -> Verdict | None:
         or fit.systematic > _NOISELESS
     )
     doubt = ""
-    if (
-        fit.thickness > COLLINEAR
+    scatter = fit.thickness * np.sqrt(np.mean(fit.residuals.scores[np.abs(fit.residuals.scores) < MILD] ** 2))
+    if fit.thickness > COLLINEAR / 5 and (column := chance.scatter_follows(fit)):
+        doubt = f"its scatter depends on {column}, so terms are missing"
+    elif (
+        max(fit.thickness, scatter) * (1 + 2 / np.sqrt(fit.n_inliers)) > COLLINEAR
         and chance.odds_against_shuffles(fit, exact_cost, chance.shuffled_along_axes(fit)) < needed
     ):
         doubt = _CORRELATED

@@ -21,7 +21,7 @@ from .search import Search
 
 MAX_MONOMIALS = 3500
 _QUICK_MONOMIALS = 1000
-_SAMPLE, _CHUNK = 4000, 50_000
+_SAMPLE, _CHUNK = 400, 50_000
 
 
 class Nullspace:
@@ -80,7 +80,7 @@ class Nullspace:
 
 def _generators(verdicts: list[Verdict]) -> list[Verdict]:
     """Without those that simpler ones imply."""
-    verdicts = sorted(verdicts, key=lambda each: (each.polynomial.degree, each.polynomial.n_terms, each.cost))
+    verdicts = sorted(verdicts, key=lambda each: reading_order(each.polynomial))
     members = [
         Member(
             each.polynomial.standardised(each.fit.shape.table.centre, each.fit.shape.table.units), each.error

@@ -208,7 +208,9 @@ class Search:
         gaps = distances[1:] / distances[:-1] * (distances[:-1] <= 1.3 * MAX_THICKNESS)
         sizes = [int(size) + 1 for size in np.argsort(-gaps)[:2] if gaps[size] > _LEAST_GAP]
         n_rounded = int((distances <= ROUNDING).sum())
-        for size in dict.fromkeys([n_rounded] * (0 < n_rounded < len(distances)) + sizes):
+        # On a short smooth piece approximations crowd in above the relations, and leave no gap.
+        is_crowded = 0 < n_rounded < len(distances) and gaps.max() < _WIDE_GAP**3
+        for size in dict.fromkeys([n_rounded] * bool(is_crowded) + sizes):
             # A series of approximations has gaps too, but none that stands out.
             above, is_noisy = gaps[size:].max(initial=0), distances[size - 1] > ROUNDING
             if is_noisy and (self.generators or size > 1) and gaps[size - 1] < 1.2 * above < _WIDE_GAP:
@@ -223,9 +225,10 @@ class Search:
             space = Space(frame, pencil, spectrum, multiples, rest, size, n_rows)
             if self._span(space, n_rows):
                 self._leftover = distances[size - space.missing.shape[1]]
-                return not space.missing.size and (
-                    above > _WIDE_GAP or (is_noisy and distances[size] < _NEAR)
-                )
+                if space.missing.size or self.generators[-1].fit.has_outliers:
+                    # Fewer directions, or cleaner rows, make the rest easier.
+                    return is_noisy or self.generators[-1].fit.has_outliers
+                return above > _WIDE_GAP or (is_noisy and distances[size] < _NEAR)
         # Thick noise closes every gap, and only the moments of many rows can open one again.
         is_whole = not (is_trimmed or multiples.size) and len(rest) == rest.shape[1] <= SMALL_BASIS
         if (
@@ -289,11 +292,16 @@ class Search:
         return len(self.generators) > known
 
     def _add_extras(self, spare: list[Polynomial], space: Space) -> None:
+        # Any two relations that share a term give a third, which says nothing new.
+        glued = (
+            sum(sorted(each.polynomial.n_terms for each in self.generators if each.fit.shape.degree > 1)[:2])
+            - 2
+        )
         extras = [
             each
             for each in dict.fromkeys(filter(None, map(self._weigh, spare)))
             if each not in self.generators
-            and each.polynomial.n_terms <= self.max_terms
+            and each.polynomial.n_terms <= min(self.max_terms, max(glued - 1, 3))
             and each.polynomial.degree == space.frame.degree
             and space.frame.holds(each.polynomial)
             and np.linalg.norm(space.fresh.T @ space.frame.vector(each.polynomial)) > space.tolerance

@@ -129,7 +129,7 @@ class Space:
         # Any column well above the noise makes as good a pivot as another.
         evenness = 1 / np.maximum(strengths, max(100, 1e-3 * strengths.max()))
         natural = (scale * np.prod(self.frame.table.sizes**self.frame.exponents, axis=1))[active]
-        distinct: dict[bytes, tuple[int, int, Floats, Floats]] = {}
+        distinct: dict[bytes, tuple[int, list[int], Floats, Floats]] = {}
         for _ in range(int(np.clip(_OPERATIONS / (size * rows.size), 1, _MAX_ROUNDS)) if size > 1 else 1):
             chosen = pivots(rows, evenness * 0.1 ** rng.random(len(active)))
             mixing = np.linalg.pinv(rows[:, chosen], 0)
@@ -146,7 +146,12 @@ class Space:
                 supports[is_sound], reduced[is_sound], mixing[is_sound], strict=True
             ):
                 if (key := support.tobytes()) not in distinct:
-                    distinct[key] = int(support.sum()), int(support.argmax()), row * support, mixture
+                    distinct[key] = (
+                        int(support.sum()),
+                        np.flatnonzero(support).tolist(),
+                        row * support,
+                        mixture,
+                    )
         for _, _, row, mixture in sorted(distinct.values(), key=lambda each: each[:2]):
             vector = mixture @ coordinates
             direction = vector[self.multiples.shape[1] :] / np.linalg.norm(vector)

@@ -169,16 +169,16 @@ def test_the_authors_file_satisfies_its_relation_once_transformed(reference_file
 
 def test_held_out_rows_are_seeded_and_share_no_point_with_the_rest(load):
     text = CSV + BODY * 2
-    cloud = load(text, seed=1)
+    cloud = load(text, seed=1, held_out=0.2)
     assert (len(cloud.points), len(cloud.held_out), cloud.clean) == (72, 6, False)
     assert not set(cloud.points.x) & set(cloud.held_out[:, 0])
-    assert cloud.digest == load(text, seed=1).digest != load(text, seed=2).digest
+    assert cloud.digest == load(text, seed=1, held_out=0.2).digest != load(text, seed=2, held_out=0.2).digest
 
 
 @pytest.mark.parametrize("share", [0, 0.9])
-def test_the_smallest_file_keeps_six_rows_and_holds_out_three(load, share):
-    cloud = load(FRAME[:9].to_csv(index=False), held_out=share)
-    assert (len(cloud.points), len(cloud.held_out)) == (6, 3)
+def test_the_smallest_file_is_fitted_whole(load, share):
+    cloud = load(FRAME[:5].to_csv(index=False), held_out=share)
+    assert (len(cloud.points), len(cloud.held_out)) == (5, 0)
 
 
 @pytest.mark.parametrize(
@@ -186,7 +186,7 @@ def test_the_smallest_file_keeps_six_rows_and_holds_out_three(load, share):
     [
         ("", {}, "empty"),
         ("x,y,z\n", {}, "no rows of numbers"),
-        (FRAME[:8].to_csv(), {}, "too few points"),
+        (FRAME[:4].to_csv(), {}, "too few points"),
         (CSV + "1,2\n", {}, r"row 31 \(line 32\) has 2 cells"),
         (CSV + "1,2,3,4\n", {}, r"row 31 \(line 32\) has 4 cells"),
         ("x,y\n" + BODY, {}, "one name to each of the 3 columns"),
@@ -200,6 +200,11 @@ def test_the_smallest_file_keeps_six_rows_and_holds_out_three(load, share):
         (CSV, {"transform": "exp(x)"}, "name = formula"),
         (CSV, {"transform": "x = open(x)"}, "not one of the functions"),
         (CSV, {"targets": "x*w"}, "w is not one of the variables"),
+        (CSV, {"sigma": [0.1, 0.2]}, "2 entries for the variables x, y, z"),
+        (CSV, {"sigma": {"y": "dy"}}, "unknown column in dataset.sigma"),
+        (CSV, {"sigma": {"w": 1}}, "unknown variable in dataset.sigma"),
+        (CSV, {"sigma": -1}, "at least 0"),
+        (CSV, {"sigma": {"y": "z"}}, "negative, or zero in every column"),
         (CSV, {"dimension": 4}, "from 0 to 3"),
         (CSV, {"name": "a.xlsx"}, "export the points as CSV"),
         (CSV, {"name": "a.parquet"}, "not a whole Parquet file"),

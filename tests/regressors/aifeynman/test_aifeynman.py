@@ -33,9 +33,7 @@ def relations_for_y(formula, n_inputs, **settings):
     """What a single run with y as the target finds, since another target may have an easier formula."""
     problem = graph(formula, n_inputs)
     names = [symbol.name for symbol in problem.symbols]
-    relations = Relations(
-        np.c_[problem.inputs, problem.target], [*names, "y"], np.random.default_rng(0), 12, 40
-    )
+    relations = Relations(pd.DataFrame(np.c_[problem.inputs, problem.target], columns=[*names, "y"]), 12, 40)
     sample = relations.sample(600, np.random.default_rng(0))
     columns = {name: column for column, name in enumerate(names)}
     for front in AIFeynman(**QUICK | settings).search(Run(sample[:, :-1], sample[:, -1], 0, np.inf)):

@@ -113,6 +113,6 @@ def test_a_small_missing_term_is_not_taken_for_noise(rng):
     names = [f"x{index}" for index in range(1, 10)]
     points = rng.uniform(-1, 1, (1000, 9))
     points[:, 8] = points[:, 0] * points[:, 1] + 1e-3 * points[:, 2] * points[:, 3] * points[:, 4]
-    findings = Findings(points, names, 3, 6, rng)
+    findings = Findings(points, 3, 6, rng)
     relation = findings.examine(Polynomial.parse("x1*x2 - x9", names).exponents, findings.fit_rows)
     assert np.array_equal(relation.exponents, Polynomial.parse("x1*x2 + x3*x4*x5 - x9", names).exponents)

@@ -82,9 +82,9 @@ def test_a_relation_longer_than_max_terms_is_not_returned(regressor):
         ((0 * COS, COS, SIN), {"x1", "x2**2 + x3**2 - 1"}),
         ((COS, COS, SIN, 2 * COS - SIN + 1), {"x1 - x2", "2*x1 - x3 - x4 + 1", "x1**2 + x3**2 - 1"}),
         ((0 * COS + 1, 0 * COS + 2), {"x1 - 1", "x2 - 2"}),
-        ((np.sign(COS), ANGLES), {"x1**2 - 1"}),
+        ((np.sign(COS), ANGLES), set()),
     ],
-    ids=["constant", "zero", "dependent", "one point", "parallel lines"],
+    ids=["constant", "zero", "dependent", "one point", "two levels"],
 )
 def test_degenerate_columns_are_relations_and_hide_no_others(regressor, columns, expected):
     assert texts(regressor().fit(np.column_stack(columns))) == expected

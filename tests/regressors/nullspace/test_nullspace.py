@@ -161,9 +161,9 @@ def test_a_short_exact_relation_beats_an_approximation_of_lower_degree():
         assert found(np.c_[axes, axes**1.5 * (1 + 1e-4 * rng.standard_normal(60))]) == ["x1**3 - x2**2"]
 
 
-def test_binary_columns_have_only_their_own_relations():
+def test_the_levels_of_a_column_are_no_relation():
     points = np.random.default_rng(0).integers(0, 2, (500, 4))
-    assert found(points) == [f"x{column}**2 - x{column}" for column in range(1, 5)]
+    assert found(points) == []
 
 
 def test_wild_cells_are_outliers_and_the_judge_says_how_many():
