@@ -136,7 +136,9 @@ def scatter_follows(fit: Fit) -> str:
     sizes = np.abs(np.c_[fit.residuals.scores, table.values[:, unused] - table.centre[unused]])
     ranks = np.column_stack([np.searchsorted(np.sort(column), column) for column in sizes.T])
     alike = np.nan_to_num(np.corrcoef(ranks.T)[0, 1:]) if len(unused) else np.zeros(1)
-    return table.names[unused[alike.argmax()]] if alike.max() > max(4 / np.sqrt(len(sizes)), 0.1) else ""
+    # Real noise may vary a little with the time or the batch. Thick scatter gets less benefit of the doubt.
+    least = max(4 / np.sqrt(len(sizes)), 0.2 if fit.thickness > 0.015 else 0.4)
+    return table.names[unused[alike.argmax()]] if alike.max() > least else ""
 
 
 def strays_are_near(fit: Fit) -> bool:

@@ -206,7 +206,8 @@ class Fit:
         if self.thickness < SHARP or self.n_moments:
             return 0.0
         # A smooth misfit that grows passes through mild outliers, and wild rows mostly do not.
-        kept = self.residuals.inliers | (np.abs(self.residuals.scores) < MILD)
+        mild = ~self.residuals.inliers & (np.abs(self.residuals.scores) < MILD)
+        kept = self.residuals.inliers | (mild & (mild.mean() > self.wild / 5))
         positions = self.shape.table.positions(self.feet[kept], self.shape.used)
         # A foot keeps a trace of its row's error, which must not decide who its neighbours are.
         positions += self.thickness * np.random.default_rng(0).standard_normal(positions.shape) / 3

@@ -39,7 +39,7 @@ def approximates_a_function(fit: Fit, n_free: float, structure: float) -> bool:
     shape, misfit = fit.shape, _unseen_misfit(fit)
     if shape.degree == 1 or shape.is_round or not len(fit.series):
         return False
-    if len(shape.units) > 3:
+    if len(shape.units) > 3 and shape.degree > 2 and not fit.systematic:
         # A series repeats one or two products of powers. Terms in further directions are no part of one.
         n_free -= max(np.linalg.matrix_rank(shape.exponents - shape.exponents[0]) - 2, 0)
     needed = n_free if shape.degree == 2 else 1 + max(n_free - 1, 0) * (_EACH_COEFFICIENT + structure / 12)

@@ -28,6 +28,8 @@ MAX_CURVING = 0.25
 """Beyond it first-order distances favour wrong polynomials, and only moments can confirm one."""
 LEAST_ISOLATION = 0.09
 """True relations in thick noise had 0.12 to 0.9, and the astroid's impostors 0.07 at most."""
+_DISCRETISATION = 3e-3
+"""Finite differences leave a smooth misfit up to this size."""
 _LEAST_CONTRAST = 1.5
 _NOISELESS = 0.9
 """A residual that is this systematic holds no noise to speak of."""
@@ -113,7 +115,7 @@ def against_rivals(fit: Fit) -> Verdict | None:
     )
     doubt = ""
     scatter = fit.thickness * np.sqrt(np.mean(fit.residuals.scores[np.abs(fit.residuals.scores) < MILD] ** 2))
-    if fit.thickness > COLLINEAR / 5 and (column := chance.scatter_follows(fit)):
+    if is_noisy and not exact and (column := chance.scatter_follows(fit)):
         doubt = f"its scatter depends on {column}, so terms are missing"
     elif (
         max(fit.thickness, scatter) * (1 + 2 / np.sqrt(fit.n_inliers)) > COLLINEAR
@@ -143,4 +145,5 @@ def _is_approximation(fit: Fit, structure: float, model_cost: float) -> bool:
     # Among many sets of monomials one is lucky. Only brevity makes up for that, and for a smooth misfit.
     # Thick noise blurs most of a dense polynomial's terms, so that a smooth shape needs a third of them.
     brevity = series.dense_cost(fit) / (3 if fit.curving > THICK else 1) - model_cost
-    return min(odds + brevity + POLYNOMIAL_PREFERENCE, odds + np.clip(brevity / 2, 0, odds)) < systematic
+    excused = np.clip(brevity / 2, 0, odds) * (fit.thickness < _DISCRETISATION)
+    return min(odds + brevity + POLYNOMIAL_PREFERENCE, odds + excused) < systematic

@@ -52,7 +52,7 @@ class Nullspace:
         if len(values) > _SAMPLE and len(strays := _rare_strays(relations, values, evidence)):
             sample = np.vstack([thin(values, 8 * len(strays)), values[strays]])
             evidence = Evidence(pd.DataFrame(sample, columns=list(variables)))
-            if any(each.doubt == PARTIAL for relation in relations for each in evidence.weigh(relation)):
+            if any(each.doubt == PARTIAL for relation in relations for each in evidence.weigh(relation)[-1:]):
                 relations = self._relations(evidence, max_degree)
         live.candidates(self.candidates)
         return sorted(relations, key=reading_order)
@@ -87,10 +87,7 @@ def _generators(verdicts: list[Verdict]) -> list[Verdict]:
         )
         for each in verdicts
     ]
-    return [
-        verdicts[index]
-        for index in irredundant(members, extra_degree=int(any(each.fit.systematic for each in verdicts)))
-    ]
+    return [verdicts[index] for index in irredundant(members)]
 
 
 def _default_degree(n_variables: int) -> int:

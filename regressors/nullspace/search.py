@@ -22,7 +22,7 @@ ROWS_A_MONOMIAL = 5
 FEW = 10
 """Short relations beyond a generating set are returned only if there are no more than this."""
 _ROWS, _NOISY_ROWS, _NOISY = 600, 8000, 1e-4
-_CORE_SHARE = 0.6
+_CORE_SHARE, _CLEANED_SHARE = 0.6, 0.95
 _LEAST_GAP, _GRAPH_GAP, _WIDE_GAP = 1.25, 3.0, 10.0
 _NEAR, _ROUGH = 0.05, 0.025
 _PATIENCE = 6
@@ -41,6 +41,7 @@ class Search:
         self.generators: list[Verdict] = []
         """Each was new when it was found."""
         self.extras: list[Verdict] = []
+        self._with_outliers: list[Verdict] = []
         self._forgotten: list[Verdict] = []
         self._leftover = 1.0
         """The distance of the nearest polynomial that the last dense search did not account for."""
@@ -110,11 +111,14 @@ class Search:
             self._graphs(frame, pencil, len(rows))
         is_trimmable = rest.shape[1] < min(_CORE_SHARE * len(rows) / 2, _MAX_TRIMMED)
         if len(self.generators) == known and is_trimmable and self._may_hide_outliers(free):
-            features, offsets = features[:n_rows], (rows[:n_rows] - self.table.centre) / self.table.units
-            core, leftover = _core(features @ rest, np.abs(offsets)), self._leftover
-            self._propose(
-                frame, frame.pencil(features[core]), int(core.sum()), multiples, rest, is_trimmed=True
+            # Known relations have shown most outliers. What is left of them is few, and needs many rows.
+            is_cleaned, leftover = any(each.fit.has_outliers for each in self.generators), self._leftover
+            share, kept = (_CLEANED_SHARE, len(rows)) if is_cleaned else (_CORE_SHARE, n_rows)
+            core = _core(
+                features[:kept] @ rest, np.abs((rows[:kept] - self.table.centre) / self.table.units), share
             )
+            trimmed = frame.pencil(features[:kept][core])
+            self._propose(frame, trimmed, int(core.sum()), multiples, rest, is_trimmed=True)
             self._leftover = leftover
         return True
 
@@ -142,8 +146,17 @@ class Search:
         return verdict
 
     def _raise_degree(self, low: int, high: int, max_terms: float = 2) -> int:
-        # Copies of a column would only restate every relation. Other columns may make one shorter.
-        return next((d - 1 for d in range(low, high + 1) if not self.dense(self.free(max_terms), d)), high)
+        for degree in range(low, high + 1):
+            # Copies of a column would only restate every relation. Other columns may make one shorter.
+            free, known = self.free(max_terms), list(self.generators)
+            if not self.dense(free, degree):
+                return degree - 1
+            if sum(each.fit.has_outliers for each in self.generators if each not in known) > 1:
+                # Outliers split the space. Without them it is whole, and so are its short members.
+                found, self.generators = self.generators, known
+                self.dense(free, degree)
+                self.generators = list(dict.fromkeys([*self.generators, *found]))
+        return high
 
     def _has_all_columns(self) -> bool:
         """Then the relations have shown how noisy each column is."""
@@ -190,6 +203,7 @@ class Search:
         ]
         self._forgotten += [each for each, far in zip(curved, is_far, strict=True) if far]
         self.generators = [each for each in self.generators if each not in self._forgotten]
+        self._with_outliers = [each for each in self._with_outliers if each not in self._forgotten]
         return any(is_far)
 
     def _propose(
@@ -293,15 +307,13 @@ class Search:
 
     def _add_extras(self, spare: list[Polynomial], space: Space) -> None:
         # Any two relations that share a term give a third, which says nothing new.
-        glued = (
-            sum(sorted(each.polynomial.n_terms for each in self.generators if each.fit.shape.degree > 1)[:2])
-            - 2
-        )
+        lengths = sorted(each.polynomial.n_terms for each in self.generators if each.fit.shape.degree > 1)
+        most_terms = min(self.max_terms, max(sum(lengths[:2]) - 3, 3))
         extras = [
             each
             for each in dict.fromkeys(filter(None, map(self._weigh, spare)))
             if each not in self.generators
-            and each.polynomial.n_terms <= min(self.max_terms, max(glued - 1, 3))
+            and each.polynomial.n_terms <= most_terms
             and each.polynomial.degree == space.frame.degree
             and space.frame.holds(each.polynomial)
             and np.linalg.norm(space.fresh.T @ space.frame.vector(each.polynomial)) > space.tolerance
@@ -321,13 +333,17 @@ class Search:
     def _accept(self, verdict: Verdict) -> None:
         if verdict not in self.generators:
             self.generators.append(verdict)
+            self._with_outliers += [verdict] * (
+                verdict.fit.has_outliers and verdict not in self._with_outliers
+            )
             live.found([verdict.polynomial])
 
     def _inliers(self, table: Measurements) -> Measurements:
-        for verdict in [each for each in self.generators if each.fit.has_outliers][:4]:
+        kept = np.ones(len(table), bool)
+        for verdict in self._with_outliers[:8]:
             misses = np.abs(signed_distances(verdict.polynomial, table.values, table.units))
-            table = table.rows(misses <= np.quantile(misses, 1 - verdict.fit.wild))
-        return table
+            kept &= misses <= np.quantile(misses, 1 - verdict.fit.wild)
+        return table if kept.all() else table.rows(kept)
 
     def _may_hide_outliers(self, free: Mask) -> bool:
         """Those in a column would have shown in any relation that has it."""
@@ -342,7 +358,7 @@ def _is_settled(verdict: Verdict) -> bool:
     return is_short or verdict.exact is not None or fit.thickness < ARITHMETIC
 
 
-def _core(features: Floats, offsets: Floats) -> Mask:
+def _core(features: Floats, offsets: Floats, share: float) -> Mask:
     # Wild values all point the same way, and would hide each other.
     reach = offsets.max(axis=1)
-    return least_leverage(features, _CORE_SHARE, reach <= outlier_distance(reach, 1, 6))
+    return least_leverage(features, share, reach <= outlier_distance(reach, 1, 6))
