@@ -113,7 +113,10 @@ def same_shape(first: Verdict, second: Verdict) -> bool:
     """Whether their normals agree, within the wobble of an approximation."""
     if (first.fit.shape.used | second.fit.shape.used).sum() == 2:
         return True
-    sines = np.sqrt(1 - np.square(np.sum(first.normals * second.normals, axis=1)).clip(max=1))
+    cosines = np.einsum("ij,ij->i", first.normals, second.normals)
+    if cosines @ cosines < len(cosines) / 4:
+        return False
+    sines = np.sqrt(1 - np.square(cosines).clip(max=1))
     share = 1 - max(first.fit.wild, second.fit.wild)
     wobble = np.clip(30 * max(first.fit.thickness, second.fit.thickness), 1e-4, 0.3)
     return bool(quantile(np.nan_to_num(sines), 0.85 * share) <= wobble)

@@ -279,10 +279,14 @@ def fit(shape: Shape, start: Floats) -> Fit | None:
     n_near = int((ratios < _ALIKE).sum())
     is_rival[:n_near] |= 0 < n_near < len(ratios) and ratios[n_near] > _ALIKE**2 * ratios[n_near - 1]
     freedom = shape.family @ others / (sizes * np.maximum(1 - noise_shares, 1 / n_inliers))
-    geometry = shape.terms.slopes(shape.metric / shape.units * weights[:, None]) @ shape.family
+    geometry = pencil.slopes
+    if thickness > SHARP:
+        geometry = shape.terms.slopes(shape.metric / shape.units * weights[:, None]) @ shape.family
     true_heights = (sizes * np.sqrt(clean.clip(0)) * ~is_rival)[:, None] * spectrum.duals[1:]
+    # Rounding has no pattern, so the fit was weighed by plain distances.
+    is_same = thickness <= SHARP and not is_rival.any()
     series = (
-        Pencil(true_heights, geometry).spectrum().distances[:0:-1].clip(1e-17, 1) if len(sizes) else sizes
+        (spectrum if is_same else Pencil(true_heights, geometry).spectrum()).distances[:0:-1].clip(1e-17, 1)
     )
     thickness = max(float(np.sqrt(n_inliers) / (np.linalg.norm(geometry @ moved) + 1e-300)), EPSILON)
     rivals = shape.family @ others[:, is_rival]

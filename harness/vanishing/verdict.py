@@ -26,10 +26,11 @@ COLLINEAR = 0.1
 """Rows thicker than this may be merely correlated. For two columns it is a correlation of 0.99."""
 MAX_CURVING = 0.25
 """Beyond it first-order distances favour wrong polynomials, and only moments can confirm one."""
-LEAST_ISOLATION = 0.09
-"""True relations in thick noise had 0.12 to 0.9, and the astroid's impostors 0.07 at most."""
+LEAST_ISOLATION = 0.05
+"""True relations in thick noise had 0.08 to 0.9, and most impostors on the astroid 0.02 or less."""
 _DISCRETISATION = 3e-3
 """Finite differences leave a smooth misfit up to this size."""
+_QUIET = 1e-5
 _LEAST_CONTRAST = 1.5
 _NOISELESS = 0.9
 """A residual that is this systematic holds no noise to speak of."""
@@ -91,12 +92,19 @@ def against_rivals(fit: Fit) -> Verdict | None:
     is_noisy = fit.thickness > ARITHMETIC
     if fit.thickness > MAX_THICKNESS or fit.wild > MAX_OUTLIERS:
         return None
-    if is_noisy and not fit.n_moments and not chance.is_resolved(fit):
+    if fit.thickness > _QUIET and not fit.n_moments and not chance.is_resolved(fit):
         return None
     simplest, structure = statement.simplest_form(fit), terms.structure_cost(fit)
     exact = simplest if simplest and simplest.is_striking else None
     exact_cost, needed = exact.cost if exact else np.inf, structure + OVER_CHANCE
-    if (
+    # Chance does not bring so many unrepeated rows this close to a polynomial with exact coefficients.
+    is_evident = (
+        exact
+        and fit.thickness < _QUIET
+        and fit.n_inliers > 100 + 5 * fit.n_parameters
+        and not fit.has_outliers
+    )
+    if not (is_evident and fit.shape.table.commonest_shares[fit.shape.used].max() < 0.01) and (
         chance.odds_against_shuffles(fit, exact_cost, fit.shape.table.shuffled[:, fit.shape.used]) < needed
         or (not exact and chance.rests_on_single_rows(fit))
         or chance.cluster_contrast(fit) < _LEAST_CONTRAST
@@ -137,8 +145,8 @@ def _is_approximation(fit: Fit, structure: float, model_cost: float) -> bool:
     odds = series.odds_against(fit) - OVER_A_SERIES * max(fit.n_parameters - 2, 0)
     systematic = series.systematic_cost(fit)
     # Beyond quadrics there are so many short polynomials that one will save a coefficient by luck.
-    is_sparse = fit.shape.degree > 2 and 0 < fit.n_parameters < 4 and fit.thickness > ARITHMETIC
-    if is_sparse and series.dense_cost(fit) - model_cost < OVER_A_DENSE_FIT:
+    is_sparse = fit.shape.degree > 2 and 0 < fit.n_parameters < 4
+    if is_sparse and fit.thickness > _QUIET and series.dense_cost(fit) - model_cost < OVER_A_DENSE_FIT:
         return True
     if odds < 0 or odds - systematic + POLYNOMIAL_PREFERENCE >= max(structure, POLYNOMIAL_PREFERENCE):
         return odds < 0

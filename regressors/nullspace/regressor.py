@@ -100,7 +100,8 @@ def _default_degree(n_variables: int) -> int:
 def _rare_strays(relations: list[Polynomial], values: Floats, evidence: Evidence) -> Integers:
     """Rows off a relation that are too rare to have shown in a sample, and many enough to have a shape."""
     units = evidence.table.units
-    for relation in relations[:8]:
+    # A further branch has few equations in common with the first, so a few relations show it.
+    for relation in relations[:3]:
         chunks = (values[start : start + _CHUNK] for start in range(0, len(values), _CHUNK))
         misses = np.abs(np.concatenate([signed_distances(relation, rows, units) for rows in chunks]))
         strays = np.flatnonzero(misses > outlier_distance(misses))

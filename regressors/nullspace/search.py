@@ -172,13 +172,15 @@ class Search:
             return 0
         frame = Frame(table, free, degree)
         heights = triangular(frame.features(table.values[: 3 * len(frame.exponents)]))
-        is_dependent = np.abs(heights.diagonal()) <= ARITHMETIC * np.linalg.norm(heights, axis=0)
+        is_dependent = np.abs(heights.diagonal()) <= _NOISY * np.linalg.norm(heights, axis=0)
         if not (degree := int(frame.exponents[is_dependent.argmax()].sum())):
             return 0
         # So is the power of a noisy relation, whose gradient is as small.
         frame = Frame(table, free, degree)
         pencil = frame.pencil(frame.features(table.values[: 3 * len(frame.exponents)]))
-        return degree * bool(pencil.spectrum().distances[0] < ARITHMETIC)
+        distances = pencil.spectrum().distances.clip(ROUNDING, 1)
+        is_apart = distances[0] < _NOISY and (distances[1:] / distances[:-1]).max() > _WIDE_GAP**3
+        return degree * bool(distances[0] < ARITHMETIC or is_apart)
 
     def _is_sharp_curve(self) -> bool:
         """Then no relation is left to lower the dimension, and any further one is as sharp."""

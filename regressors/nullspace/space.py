@@ -132,7 +132,10 @@ class Space:
         distinct: dict[bytes, tuple[int, list[int], Floats, Floats]] = {}
         for _ in range(int(np.clip(_OPERATIONS / (size * rows.size), 1, _MAX_ROUNDS)) if size > 1 else 1):
             chosen = pivots(rows, evenness * 0.1 ** rng.random(len(active)))
-            mixing = np.linalg.pinv(rows[:, chosen], 0)
+            try:
+                mixing = np.linalg.inv(rows[:, chosen])
+            except np.linalg.LinAlgError:
+                continue
             reduced = mixing @ rows
             column_errors = np.sqrt(np.mean((errors - errors[:, chosen] @ reduced) ** 2, axis=0))
             supports = (
