@@ -137,6 +137,14 @@ class Span:
         return rows - along @ self.axes, _ERRORS / 2 * along / self._strengths
 
 
+def _are_independent(lower: Sequence[Member], members: Sequence[Member], limit: int) -> bool:
+    """Whether each of these, all of one degree, adds a direction to the multiples of lower ones."""
+    seeds = all_terms([member.polynomial for member in members])
+    terms = linked_terms([each.polynomial for each in lower], seeds, members[0].polynomial.degree, limit)
+    known = len(Span(lower, terms).axes) if lower else 0
+    return len(Span([*lower, *members], terms).axes) == known + len(members)
+
+
 def irredundant(members: Sequence[Member], extra_degree: int = 0, limit: int = MAX_TERMS) -> list[int]:
     """The positions of those that earlier ones do not imply. Their degrees must not fall.
 
@@ -145,6 +153,10 @@ def irredundant(members: Sequence[Member], extra_degree: int = 0, limit: int = M
     kept: list[int] = []
     for degree in dict.fromkeys(member.polynomial.degree for member in members):
         pending = [index for index, member in enumerate(members) if member.polynomial.degree == degree]
+        if not extra_degree and _are_independent(
+            [members[i] for i in kept], [members[i] for i in pending], limit
+        ):
+            kept, pending = kept + pending, []
         while pending:
             if kept:
                 seeds = all_terms([members[index].polynomial for index in pending])
