@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from numpy.random import PCG64
 
-from . import familiar, familiar_applied, familiar_lawless, familiar_more, unseen
+from . import applied_1, applied_2, applied_3, familiar, familiar_lawless
 from .draws import Rng
 from .table import Ambiguous, Table
 
@@ -25,12 +25,8 @@ KINDS = {
     for name, lawless, generators in [
         ("familiar", False, familiar.WITH_A_LAW),
         ("familiar", True, familiar_lawless.LAWLESS),
-        ("familiar", False, familiar_applied.WITH_A_LAW),
-        ("familiar", True, familiar_applied.LAWLESS),
-        ("familiar", False, familiar_more.WITH_A_LAW),
-        ("familiar", True, familiar_more.LAWLESS),
-        ("unseen", False, unseen.WITH_A_LAW),
-        ("unseen", True, unseen.LAWLESS),
+        *(("familiar", False, each.WITH_A_LAW) for each in (applied_1, applied_2, applied_3)),
+        *(("familiar", True, each.LAWLESS) for each in (applied_1, applied_2, applied_3)),
     ]
     for generate in generators
 }

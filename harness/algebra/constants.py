@@ -17,14 +17,14 @@ from .surd import Surd
 
 _RADICANDS = (1, 2, 3, 5, 6, 7, 10, 11, 13, 14, 15, 17, 19, 21, 30)
 # Relative error * height is about the chance of a coincidence. It must be below this, divided by the root
-# of the height (at most 100), so that complicated fractions have to earn their place.
+# of the height (at most 3,000), so that complicated fractions have to earn their place.
 _COINCIDENCE = 0.03
 
 
 def simplest_surd(value: float, error: float, lenience: float = 1.0) -> Surd | None:
     """The simplest p/q * sqrt(r) within the relative `error` of `value`, if it is simple for that error."""
     allowed = lenience * _COINCIDENCE / error
-    max_height = max(allowed ** (2 / 3), allowed / 100)
+    max_height = max(allowed ** (2 / 3), allowed / 3000)
     best, error = None, max(error, 1e-15)
     for radicand in _RADICANDS if 1 / (2 * max_height + 1) < abs(value) < 2 * max_height else ():
         if radicand > max_height:

@@ -109,12 +109,17 @@ class Evidence:
             yield shorter
         for _ in range(_MAX_ADDED):
             found = verdict.fit
-            if verdict.doubt or found.thickness < SHARP or (term := terms.missing_term(found)) is None:
+            if found.thickness < SHARP or (
+                verdict.doubt and (found.n_parameters > 2 or found.thickness > 0.01)
+            ):
                 break
-            longer = self._weigh(np.vstack([found.shape.all_exponents, term]), found.polynomial)
-            if longer is None or longer.cost >= verdict.cost:
+            wider = (np.vstack([found.shape.all_exponents, term]) for term in terms.missing_terms(found))
+            weighed = filter(None, (self._weigh(each, found.polynomial) for each in wider))
+            longer = [each for each in weighed if each.cost < verdict.cost and same_shape(each, verdict)]
+            if not longer:
                 break
-            yield (verdict := longer)
+            yield from longer
+            verdict = min(longer, key=lambda each: (bool(each.doubt), each.cost))
 
     def _weigh(self, exponents: Integers, start: Polynomial, is_round: bool = False) -> Verdict | None:
         key = _key(exponents), is_round

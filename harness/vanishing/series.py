@@ -51,10 +51,12 @@ def approximates_a_function(fit: Fit, n_free: float, structure: float) -> bool:
             return bool(fit.systematic)
         # Its top terms would be the last of a series to show. The smaller they are, the likelier.
         last = min(_without_top_terms(fit), 1)
-        return bool(
-            np.log(last / misfit)
-            < -np.log(last) + _EACH_DEGREE * (shape.degree - 2.4) + max(n_free - 4, 0) / 5
+        # A term left out of the series is a further chance to have been lucky.
+        has_hole = len(shape.exponents) <= monomials.count(len(shape.units) - 1, shape.degree)
+        needed = (
+            _EACH_DEGREE * (shape.degree - 2.4 + (has_hole and shape.degree > 3)) + max(n_free - 4, 0) / 5
         )
+        return bool(np.log(last / misfit) < needed - np.log(last))
     return _is_function(fit) or (_is_oval(fit) and bool(np.log(fit.series[-1] / misfit) < _OVAL_NEEDED))
 
 
@@ -85,15 +87,10 @@ def _without_top_terms(fit: Fit) -> float:
     if monomials.count(len(shape.units) - 1, shape.degree - 1) < min(len(rows) / 2, _MAX_DENSE):
         lower = monomials.basis_in(np.arange(len(shape.units)) != target, shape.degree - 1)
     others = monomials.evaluate(points, np.vstack([0 * shape.exponents[:1], lower]))
-    left = points[:, target] - others @ np.linalg.lstsq(others, points[:, target])[0]
-    slopes = shape.terms.gradient(fit.coefficients)[rows] / shape.units * shape.metric[rows]
-    distances = (
-        left
-        * shape.units[target]
-        * slopes[:, target]
-        / shape.metric[rows, target]
-        / np.linalg.norm(slopes, axis=1)
-    )
+    slopes = shape.terms.gradient(fit.coefficients)[rows]
+    weights = np.abs(slopes[:, target]) / np.linalg.norm(slopes / shape.units * shape.metric[rows], axis=1)
+    heights, others = points[:, target] * weights, others * weights[:, None]
+    distances = heights - others @ np.linalg.lstsq(others, heights)[0]
     return float(np.sqrt(max(np.mean(distances**2) - fit.thickness**2, 1e-300)))
 
 

@@ -99,8 +99,8 @@ def _uncentring(fit: Fit) -> Floats:
     return monomials.substitution(shape.exponents, sizes / shape.units, -shape.origin / shape.units)
 
 
-def missing_term(fit: Fit) -> Integers | None:
-    """The monomial that would pay for itself best, if any. In many columns, its lack looks like noise."""
+def missing_terms(fit: Fit) -> Integers:
+    """A few monomials that may pay for themselves. In many columns, the lack of one looks like noise."""
     shape, residuals = fit.shape, fit.residuals
     n_columns, rows = len(shape.used), fit.some_inliers(600)
     degree = max(
@@ -113,18 +113,23 @@ def missing_term(fit: Fit) -> Integers | None:
     )
     tried = tried[len(shape.exponents) : len(shape.exponents) + _MAX_TRIED]
     if len(rows) < 2 * len(shape.exponents) + 4 or not len(tried):
-        return None
-    weights, scores = 1 / residuals.deviations[rows, None], residuals.scores[rows]
-    own = np.linalg.qr(shape.terms.values[rows] @ fit.freedom * weights)[0]
-    others = monomials.evaluate(shape.table.values[rows] / shape.table.sizes, tried) * weights
-    lengths = np.linalg.norm(others, axis=0)
-    others -= own @ (own.T @ others)
-    left = np.linalg.norm(others, axis=0)
-    shares = np.where(
-        left > 1e-9 * lengths, (scores @ others / (left + 1e-300)) ** 2 / (scores @ scores + 1e-300), 0
-    )
-    gain = -(len(rows) - len(shape.exponents)) / 2 * np.log1p(-min(shares.max(), 1 - 1e-12))
-    return tried[shares.argmax()] if gain > log(len(tried)) + log(len(rows)) / 2 + 5 else None
+        return tried[:0]
+    values = monomials.evaluate(shape.table.values[rows] / shape.table.sizes, tried)
+    effects, deviations, found = shape.terms.values[rows] @ fit.freedom, residuals.deviations[rows], []
+    is_own = ~tried[:, ~shape.used].any(axis=1)
+    # A pattern of noise may have been chosen to excuse the lack, so plain distances are tried too.
+    for weights in (1 / deviations, residuals.widths[rows] / deviations):
+        misses = residuals.scores[rows] * deviations * weights
+        own, others = np.linalg.qr(effects * weights[:, None])[0], values * weights[:, None]
+        lengths = np.linalg.norm(others, axis=0)
+        misses, others = misses - own @ (own.T @ misses), others - own @ (own.T @ others)
+        left = np.linalg.norm(others, axis=0) + 1e-300
+        shares = (left > 1e-9 * lengths) * (misses @ others / left) ** 2 / (misses @ misses + 1e-300)
+        gains = -(len(rows) - len(shape.exponents)) / 2 * np.log1p(-shares.clip(max=1 - 1e-12))
+        for allowed in (is_own, np.ones(len(tried), bool)):
+            if (gains * allowed).max() > log(allowed.sum() + 1) + log(len(rows)) / 2 + 2:
+                found.append(int((gains * allowed).argmax()))
+    return tried[list(dict.fromkeys(found))]
 
 
 def without_rivals(fit: Fit) -> Integers:

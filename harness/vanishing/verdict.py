@@ -123,7 +123,7 @@ def against_rivals(fit: Fit) -> Verdict | None:
     )
     doubt = ""
     scatter = fit.thickness * np.sqrt(np.mean(fit.residuals.scores[np.abs(fit.residuals.scores) < MILD] ** 2))
-    if is_noisy and not exact and (column := chance.scatter_follows(fit)):
+    if fit.thickness > _DISCRETISATION and not exact and (column := chance.scatter_follows(fit)):
         doubt = f"its scatter depends on {column}, so terms are missing"
     elif (
         max(fit.thickness, scatter) * (1 + 2 / np.sqrt(fit.n_inliers)) > COLLINEAR

@@ -70,6 +70,10 @@ class Search:
         top = first - 1 if self.generators else max_degree
         self.linear()
         linear, lower = list(self.generators), 0
+        if self.noise > _ROUGH and top > 1:
+            # A wide scatter about a line may be a thin curved variety, seen from the side.
+            self.dense(unsolved_columns(self.evidence.constants, self.table.units), 2)
+            linear = list(self.generators)
         if is_crowded := self.noise > ARITHMETIC and self.free().sum() < self.free(max_terms=2).sum():
             # The multiples of an imperfect linear relation crowd out others, unless its column goes.
             lower = self._raise_degree(2, top, max_terms=np.inf)
@@ -91,7 +95,7 @@ class Search:
     def dense(self, free: Mask, degree: int) -> bool:
         """Search all monomials of this degree at once. False if the rows are too few for that."""
         is_curve = self._is_sharp_curve()
-        if self.free().sum() < 2 + is_curve:
+        if (self.free() if is_curve else free).sum() < 2 + is_curve:
             return True
         frame, known = Frame(self.table, free, degree), len(self.generators)
         multiples, rest = frame.split_by(self.relations, np.clip(3 * self.noise, 1e-7, 0.05))
@@ -137,7 +141,10 @@ class Search:
 
     def may_hide_short(self) -> bool:
         """Whether a relation is open to a shorter one, a column is in none, or the last spectrum had more."""
-        is_open = any(each.fit.shape.degree > 2 and not _is_settled(each) for each in self.generators)
+        is_open = any(
+            each.fit.shape.degree > 2 - bool(each.fit.systematic) and not _is_settled(each)
+            for each in self.generators
+        )
         return is_open or not self._has_all_columns() or self._leftover < 3 * max(self.noise, ROUNDING)
 
     def offer(self, polynomial: Polynomial) -> Verdict | None:
@@ -194,8 +201,9 @@ class Search:
     def _is_overtaken(self, pencil: Pencil) -> bool:
         """Forget rough relations if something here is far closer, since their multiples would hide it."""
         curved = [
-            each for each in self.generators if each.fit.shape.degree > 1 and each not in self._forgotten
+            each for each in self.generators if each.fit.shape.degree > 1 or each.fit.thickness > _ROUGH
         ]
+        curved = [each for each in curved if each not in self._forgotten]
         if not curved or not all(each.fit.systematic or each.fit.thickness > _ROUGH for each in curved):
             return False
         least = max(pencil.spectrum().distances[0], SHARP)
@@ -259,7 +267,7 @@ class Search:
     def _graphs(self, frame: Frame, pencil: Pencil, n_rows: int) -> None:
         """Try each column as a polynomial or a ratio of the others, where approximations are fewer."""
         exponents, found, free = frame.exponents, [], self.free()
-        if monomials.count(int(free.sum()), frame.degree) > SMALL_BASIS:
+        if free.sum() < 2 or monomials.count(int(free.sum()), frame.degree) > SMALL_BASIS:
             return
         for powers in exponents.T[free]:
             for kept in ((powers == 0) | (exponents.sum(axis=1) == 1), powers <= 1):

@@ -1,4 +1,4 @@
-"""Further kinds of table on which the model is developed, each from one application."""
+"""Kinds of table from applications, with and without a law, on which the model is developed."""
 
 import numpy as np
 from scipy.integrate import odeint

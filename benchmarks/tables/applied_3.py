@@ -1,4 +1,4 @@
-"""Kinds of table that took no part in developing the model."""
+"""Kinds of table from applications, with and without a law, on which the model is developed."""
 
 import numpy as np
 from scipy.integrate import odeint

@@ -1,4 +1,4 @@
-"""Yet more kinds of table on which the model is developed."""
+"""Kinds of table from applications, with and without a law, on which the model is developed."""
 
 import numpy as np
 from scipy import special
