@@ -69,6 +69,10 @@ def notes(table: Measurements) -> list[str]:
             found.append(
                 f"{name} is {levels[shares.argmax()]:.10g} on {int(100 * shares.max())}% of the rows"
             )
+    found += [
+        f"rows where {table.names[column]} is {code:.10g} are taken as missing"
+        for column, code in table.codes
+    ]
     if n_rows > len(table):
         found.append(f"{n_rows - len(table):,} rows repeat others, and count once")
     return found

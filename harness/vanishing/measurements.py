@@ -30,10 +30,15 @@ class Measurements:
     """A few rows, which are the same in every sample."""
     log_units: Floats
     """The spread of its logarithm for a column that spans decades, and otherwise 0."""
+    codes: list[tuple[int, float]]
+    """The columns and values that stand for missing data. Their rows are left out."""
 
     @classmethod
     def of(cls, values: Floats, names: Sequence[str], stated: Floats | None = None) -> "Measurements":
         sample = _sample(len(values), MAX_ROWS)
+        codes = _missing_codes(values[sample[_sample(len(sample), 2000)]])
+        for column, code in codes:
+            sample = sample[values[sample, column] != code]
         first, groups = distinct_rows(values[sample])
         rows = sample[np.sort(first)]
         some = values[rows[_sample(len(rows), 2000)]]
@@ -50,6 +55,7 @@ class Measurements:
             spread(some),
             some[_sample(len(some), 100)],
             log_units,
+            codes,
         )
 
     def __len__(self) -> int:
@@ -107,6 +113,17 @@ class Measurements:
         gaps = 1 + rng.integers(max(len(rows) // n_columns, 1), size=(_N_SHUFFLED, n_columns))
         turns = rng.permuted(gaps.cumsum(axis=1), axis=1) + np.arange(_N_SHUFFLED)[:, None]
         return np.take_along_axis(self.values, rows[turns % len(rows)], axis=0)
+
+
+def _missing_codes(values: Floats) -> list[tuple[int, float]]:
+    """Such as -999: an extreme value that repeats, many times further from the others than they reach."""
+    ordered, found = np.sort(values, axis=0), []
+    for ends in (ordered, ordered[::-1]) if len(values) > 10 else ():
+        for column in np.flatnonzero((ends[0] == ends[2]) & (ends[0] != ends[len(ends) // 2])).tolist():
+            rest = np.unique(ends[ends[:, column] != ends[0, column], column])
+            if len(rest) > 10 and np.abs(rest - ends[0, column]).min() > 5 * np.ptp(rest):
+                found.append((column, float(ends[0, column])))
+    return found
 
 
 def _sample(n_rows: int, limit: int) -> Integers:

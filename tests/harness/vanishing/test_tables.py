@@ -171,3 +171,11 @@ def test_many_rows_show_z1_through_thick_noise():
 def test_the_noisy_astroid_is_never_false(n_points, noise):
     cloud = Variety("astroid", n_points=n_points, noise=noise, seed=20).generate()
     assert Judge(cloud).assess(Nullspace().fit(cloud.points)).rejections == []
+
+
+def test_a_code_for_missing_data_is_no_branch_of_the_variety():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(0, 6, 300)
+    y = np.where(rng.random(300) < 0.1, -999, np.e * x + 0.01 * rng.standard_normal(300))
+    (line,) = found(Cloud("codes", np.c_[x, y]))
+    assert line.coefficients == pytest.approx([1, -1 / np.e], rel=1e-3)
