@@ -24,6 +24,8 @@ from .verdict import Verdict, verdict
 
 REGRESSORS = {"nullspace": "Nullspace", "asmc_plus": "ASMCPlus", "asmc": "ASMC"}
 TABLES_PER_HALF = 300
+FIRST_FRESH_SEED = 10_000
+"""The model is developed on lower seeds only."""
 SEEDS_PER_NAMED_KIND = 10
 
 
@@ -46,14 +48,14 @@ def run(kind: str, seed: int, regressor: str, verbose: bool) -> Outcome:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table.csv"
         table.points.to_csv(path, index=False)
-        start = time.perf_counter()
+        start = time.process_time()
         try:
             reported = relations(path, regressor)
         except InputError as error:
             failure = f"refused: {error}"
         except Exception:
             failure, crashed = traceback.format_exc(limit=-2).strip(), True
-        seconds = time.perf_counter() - start
+        seconds = time.process_time() - start
     result = verdict(table, reported)
     if verbose and (result.false or result.false_exact or result.missed or crashed):
         tqdm.write(f"{kind} {seed} {describe(table, reported, result)}\n  {failure}".rstrip())
@@ -78,8 +80,8 @@ def plan(options: argparse.Namespace) -> list[tuple[str, int]]:
         seeds = range(start, start + SEEDS_PER_NAMED_KIND if stop is None else stop)
         return [(kind, seed) for kind in kinds for seed in seeds]
     jobs: list[tuple[str, int]] = []
-    for lawless in (False, True):
-        turns = ((kind, seed) for seed in count(start) for kind in kinds if KINDS[kind].lawless == lawless)
+    for group in dict.fromkeys(KINDS[kind][1:] for kind in kinds):
+        turns = ((kind, seed) for seed in count(start) for kind in kinds if KINDS[kind][1:] == group)
         jobs += islice(turns, TABLES_PER_HALF)
     return jobs
 
@@ -115,9 +117,9 @@ def read_options() -> argparse.Namespace:
     parser.add_argument(
         "--seeds",
         type=seed_range,
-        default=(0, None),
+        default=(FIRST_FRESH_SEED, None),
         metavar="START:STOP",
-        help=f"for every kind; without STOP, {2 * TABLES_PER_HALF} tables, half of them lawless",
+        help=f"for every kind; without STOP, {2 * TABLES_PER_HALF} tables a set, half of them lawless",
     )
     parser.add_argument("--regressor", choices=list(REGRESSORS), default="nullspace")
     parser.add_argument("--verbose", action="store_true", help="print each wrong or missed table")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from numpy.random import PCG64
 
-from . import applied_1, applied_2, applied_3, familiar, familiar_lawless
+from . import applied_1, applied_2, applied_3, familiar, familiar_lawless, unseen
 from .draws import Rng
 from .table import Ambiguous, Table
 
@@ -27,6 +27,8 @@ KINDS = {
         ("familiar", True, familiar_lawless.LAWLESS),
         *(("familiar", False, each.WITH_A_LAW) for each in (applied_1, applied_2, applied_3)),
         *(("familiar", True, each.LAWLESS) for each in (applied_1, applied_2, applied_3)),
+        ("unseen", False, unseen.WITH_A_LAW),
+        ("unseen", True, unseen.LAWLESS),
     ]
     for generate in generators
 }

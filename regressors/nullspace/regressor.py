@@ -17,6 +17,7 @@ from harness.points import MIN_POINTS, highest_safe_degree, read_points, require
 from harness.vanishing import Evidence, Verdict
 from harness.vanishing.verdict import FEW_STRAYS, PARTIAL
 
+from .found import Found
 from .search import Search
 
 MAX_MONOMIALS = 3500
@@ -60,22 +61,22 @@ class Nullspace:
     def _relations(self, evidence: Evidence, max_degree: int) -> list[Polynomial]:
         constants = evidence.constants
         live.found(constants)
-        search = self._search(evidence, max_degree, max_wild=1.0)
-        if any(each.fit.wild > FEW_STRAYS for each in search.generators):
+        found = self._search(evidence, max_degree, max_wild=1.0)
+        if any(each.fit.wild > FEW_STRAYS for each in found.generators):
             # What was set aside as outliers may be another branch of the variety.
-            search.verdicts += self._search(evidence, max_degree, FEW_STRAYS).verdicts
-        relations, self.candidates = evidence.conclude(search.verdicts)
+            found.verdicts += self._search(evidence, max_degree, FEW_STRAYS).verdicts
+        relations, self.candidates = evidence.conclude(found.verdicts)
         relations = [each for each in relations if each.polynomial.degree <= max_degree]
-        extras = [each for each in relations if each in search.extras]
+        extras = [each for each in relations if each in found.extras]
         relations = _generators([each for each in relations if each not in extras]) + extras
         return constants + [evidence.final(each).polynomial for each in relations]
 
-    def _search(self, evidence: Evidence, max_degree: int, max_wild: float) -> Search:
-        search = Search(evidence, self.max_terms, np.random.default_rng(self.seed), max_wild)
-        reached = search.run(max_degree)
+    def _search(self, evidence: Evidence, max_degree: int, max_wild: float) -> Found:
+        found = Found(evidence, self.max_terms, np.random.default_rng(self.seed), max_wild)
+        reached = Search(found).run(max_degree)
         short = f", and up to degree {max_degree} with few terms (the rows allow no more)"
         live.searched(f"all polynomials up to degree {reached}{short * (reached < max_degree)}")
-        return search
+        return found
 
 
 def _generators(verdicts: list[Verdict]) -> list[Verdict]:
