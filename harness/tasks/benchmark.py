@@ -17,8 +17,8 @@ from ..running.result import Result
 from ..scoring.answers import as_answers
 from ..scoring.judge import MAX_ANSWERS, MAX_SECONDS, Assessment, Finding, Judge
 from ..vanishing import Evidence
-from ..vanishing.account import notes, why_nothing
 from . import measurement, presentation
+from .account import notes, why_nothing
 
 _MAX_REJECTIONS = 50
 _LEAST_SCORING_SECONDS = 10.0

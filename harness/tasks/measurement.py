@@ -10,7 +10,7 @@ from ..algebra.polynomial import Polynomial
 from ..contracts import Cloud
 from ..scoring.judge import Rejection
 from ..vanishing import Evidence
-from ..vanishing.account import Account
+from .account import Account
 
 MAX_ACCOUNTS = 12
 _MAX_CANDIDATES, _MAX_ROWS_LISTED, _MAX_ROWS_SHOWN = 10, 1000, 8

@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from ..algebra.polynomial import Polynomial
 from ..arrays import Floats, Integers, Mask
 from ..vanishing import Evidence
-from ..vanishing.account import distances
 from ..vanishing.measurements import Measurements
+from .account import distances
 
 _MAX_RELATIONS, _MAX_POINTS, _GRID, _MAX_TITLE = 4, 2000, 250, 110
 

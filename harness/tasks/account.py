@@ -8,9 +8,9 @@ from ..algebra.polynomial import Polynomial
 from ..arrays import Floats, Integers
 from ..numerics.distance import quantile
 from ..numerics.rows import distinct_rows
-from .fit import Fit
-from .measurements import Measurements
-from .noise import SHARP
+from ..vanishing.fit import Fit
+from ..vanishing.measurements import Measurements
+from ..vanishing.noise import SHARP
 
 _MAX_LEVELS = 6
 _NEGLIGIBLE = 0.03
