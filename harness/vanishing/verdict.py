@@ -17,6 +17,7 @@ OVER_CHANCE = 4.0
 OVER_A_SERIES = 0.7
 """For each parameter beyond a line's two."""
 OVER_A_DENSE_FIT = 8.0
+"""About one coefficient at ordinary noise."""
 POLYNOMIAL_PREFERENCE = 2.0
 """The prior odds for a polynomial over a smooth shape of the same length."""
 MAX_OUTLIERS = 0.42
@@ -32,6 +33,7 @@ _DISCRETISATION = 3e-3
 """Finite differences leave a smooth misfit up to this size."""
 _QUIET = 1e-5
 _LEAST_CONTRAST = 1.5
+"""Clusters no wider than this many times the noise are points, and any curve can join them."""
 _NOISELESS = 0.9
 """A residual that is this systematic holds no noise to speak of."""
 _BEYOND_FORMULAS = 60.0
@@ -89,56 +91,59 @@ class Verdict:
 
 def against_rivals(fit: Fit) -> Verdict | None:
     """None if chance or clusters explain the rows as well."""
-    is_noisy = fit.thickness > ARITHMETIC
     if fit.thickness > MAX_THICKNESS or fit.wild > MAX_OUTLIERS:
         return None
     if fit.thickness > _QUIET and not fit.n_moments and not chance.is_resolved(fit):
         return None
     simplest, structure = statement.simplest_form(fit), terms.structure_cost(fit)
     exact = simplest if simplest and simplest.is_striking else None
-    exact_cost, needed = exact.cost if exact else np.inf, structure + OVER_CHANCE
-    # Chance does not bring so many unrepeated rows this close to a polynomial with exact coefficients.
-    is_evident = (
-        exact
-        and fit.thickness < _QUIET
-        and fit.n_inliers > 100 + 5 * fit.n_parameters
-        and not fit.has_outliers
-    )
-    if not (is_evident and fit.shape.table.commonest_shares[fit.shape.used].max() < 0.01) and (
-        chance.odds_against_shuffles(fit, exact_cost, fit.shape.table.shuffled[:, fit.shape.used]) < needed
-        or (not exact and chance.rests_on_single_rows(fit))
-        or chance.cluster_contrast(fit) < _LEAST_CONTRAST
-        or chance.odds_against_sites(fit, exact_cost) < terms.structure_cost(fit, dense=False) + OVER_CHANCE
-    ):
+    exact_cost, free_cost = exact.cost if exact else np.inf, chance.parameter_cost(fit, fit.n_effective)
+    if _is_chance(fit, structure, exact_cost):
         return None
-    model_cost = structure + min(chance.parameter_cost(fit, fit.n_effective), exact_cost)
+    model_cost = structure + min(free_cost, exact_cost)
     # Coefficients that are near simple numbers were not all free to be anything.
-    n_free = fit.n_parameters * min(
-        simplest.cost / max(chance.parameter_cost(fit, fit.n_effective), 1) if simplest else 1, 1
-    )
-    may_be_partial = (
-        not is_noisy
-        or np.mean(np.abs(fit.residuals.scores) > MILD) > FEW_STRAYS
-        or fit.systematic > _NOISELESS
-    )
-    doubt = ""
-    scatter = fit.thickness * np.sqrt(np.mean(fit.residuals.scores[np.abs(fit.residuals.scores) < MILD] ** 2))
-    if fit.thickness > _DISCRETISATION and not exact and (column := chance.scatter_follows(fit)):
-        doubt = f"its scatter depends on {column}, so terms are missing"
-    elif (
-        max(fit.thickness, scatter) * (1 + 2 / np.sqrt(fit.n_inliers)) > COLLINEAR
-        and chance.odds_against_shuffles(fit, exact_cost, chance.shuffled_along_axes(fit)) < needed
-    ):
-        doubt = _CORRELATED
-    elif not exact and (fit.isolation < LEAST_ISOLATION or (fit.curving > MAX_CURVING and not fit.n_moments)):
-        doubt = _BLURRED
-    elif (may_be_partial and chance.strays_have_a_shape(fit)) or (not exact and chance.strays_are_near(fit)):
-        doubt = PARTIAL
-    elif _is_approximation(fit, structure, model_cost) or series.approximates_a_function(
-        fit, n_free, structure
+    n_free = fit.n_parameters * (min(simplest.cost / max(free_cost, 1), 1) if simplest else 1)
+    doubt = _doubt_of_scatter(fit, structure, exact_cost)
+    if not doubt and (
+        _is_approximation(fit, structure, model_cost)
+        or series.approximates_a_function(fit, n_free, structure)
     ):
         doubt = _APPROXIMATION
     return Verdict(fit, doubt, exact, model_cost)
+
+
+def _is_chance(fit: Fit, structure: float, exact_cost: float) -> bool:
+    table, used, is_exact = fit.shape.table, fit.shape.used, exact_cost < np.inf
+    # Chance does not bring so many unrepeated rows this close to a polynomial with exact coefficients.
+    is_evident = is_exact and fit.thickness < _QUIET and fit.n_inliers > 100 + 5 * fit.n_parameters
+    if is_evident and not fit.has_outliers and table.commonest_shares[used].max() < 0.01:
+        return False
+    return (
+        chance.odds_against_shuffles(fit, exact_cost, table.shuffled[:, used]) < structure + OVER_CHANCE
+        or (not is_exact and chance.rests_on_single_rows(fit))
+        or chance.cluster_contrast(fit) < _LEAST_CONTRAST
+        or chance.odds_against_sites(fit, exact_cost) < terms.structure_cost(fit, dense=False) + OVER_CHANCE
+    )
+
+
+def _doubt_of_scatter(fit: Fit, structure: float, exact_cost: float) -> str:
+    """Why the rows about it are not noise and outliers, if they are not."""
+    sizes, is_free = np.abs(fit.residuals.scores), exact_cost == np.inf
+    if is_free and fit.thickness > _DISCRETISATION and (column := chance.scatter_follows(fit)):
+        return f"its scatter depends on {column}, so terms are missing"
+    # As wide as it may be: with its mild outliers, and what so few rows could hide.
+    scatter = max(1, np.sqrt(np.mean(sizes[sizes < MILD] ** 2))) * (1 + 2 / np.sqrt(fit.n_inliers))
+    if fit.thickness * scatter > COLLINEAR:
+        odds = chance.odds_against_shuffles(fit, exact_cost, chance.shuffled_along_axes(fit))
+        if odds < structure + OVER_CHANCE:
+            return _CORRELATED
+    if is_free and (fit.isolation < LEAST_ISOLATION or (fit.curving > MAX_CURVING and not fit.n_moments)):
+        return _BLURRED
+    is_suspect = (
+        fit.thickness <= ARITHMETIC or np.mean(sizes > MILD) > FEW_STRAYS or fit.systematic > _NOISELESS
+    )
+    is_partial = (is_suspect and chance.strays_have_a_shape(fit)) or (is_free and chance.strays_are_near(fit))
+    return PARTIAL if is_partial else ""
 
 
 def _is_approximation(fit: Fit, structure: float, model_cost: float) -> bool:
