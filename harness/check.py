@@ -14,7 +14,9 @@ from hydra.types import RunMode
 from omegaconf import OmegaConf
 
 from .algebra.polynomial import Polynomial
-from .cli.composition import CONFIG_ERRORS, explain, start_hydra
+from .cli.arguments import plugin_folder
+from .cli.composition import config_loader, explaining, search_also
+from .cli.usage import config_folder
 from .contracts import Cloud
 from .errors import InputError
 from .running.job import Job
@@ -65,17 +67,20 @@ def main() -> int:
     parser = argparse.ArgumentParser("python -m harness.check", description=__doc__)
     parser.add_argument("name", help="the regressor, as in regressor=NAME")
     parser.add_argument("overrides", nargs="*", help="settings such as regressor.max_degree=3 or timeout=60")
-    parser.add_argument("--config-dir", help="the folder that holds regressor/NAME.yaml and its module")
+    parser.add_argument(
+        "--config-dir",
+        action="append",
+        default=[],
+        help="a folder that holds regressor/NAME.yaml and its module",
+    )
     arguments = parser.parse_intermixed_args()
     overrides = [f"regressor={arguments.name.removeprefix('regressor=')}", *arguments.overrides]
-    sys.path.append(str(Path(arguments.config_dir or ".").resolve()))
     passed = True
     try:
-        hydra = start_hydra(arguments.config_dir)
-        try:
-            composed = hydra.compose_config("config", overrides, RunMode.RUN)
-        except CONFIG_ERRORS as error:
-            raise InputError(explain(error, hydra, overrides)) from None
+        search_also(folders := [plugin_folder("--config-dir", each) for each in arguments.config_dir])
+        sys.path += map(str, folders or [Path.cwd()])
+        with explaining(path := str(config_folder()), "config", overrides), config_loader(path) as loader:
+            composed = loader.load_configuration("config", overrides, RunMode.RUN)
         regressor: Any = OmegaConf.to_container(composed.regressor, resolve=True)
         with tempfile.TemporaryDirectory() as scratch:
             job = replace(Job.from_config(cast(Mapping[str, Any], composed), Path(scratch)), repeats=1)

@@ -102,7 +102,7 @@ class CommandLine:
             command, cwd=self.folder, env=environment, capture_output=True, text=True, timeout=timeout
         )
         new = sorted(
-            path for path in set(self.folder.rglob("result.json")) - before if "mlruns" not in path.parts
+            path for path in set(self.folder.rglob("result.json")) - before if "artifacts" not in path.parts
         )
         return Outcome(
             done.returncode, done.stdout, done.stderr, [json.loads(path.read_text()) for path in new]
@@ -113,6 +113,8 @@ class CommandLine:
 def no_outside_store(monkeypatch):
     monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
     monkeypatch.setenv("MLFLOW_DISABLE_TELEMETRY", "true")
+    # A busy machine is no silent store.
+    monkeypatch.setenv("MLFLOW_HTTP_REQUEST_TIMEOUT", "120")
 
 
 @pytest.fixture
@@ -137,29 +139,47 @@ def add_plugin(tmp_path):
 
 
 @pytest.fixture
-def mlflow_server(tmp_path):
-    """Starts a real MLflow server on the loopback interface, for the store in the given folder."""
+def require():
+    return lambda found, name: found or lacking(f"{name} is not installed")
+
+
+@pytest.fixture
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@pytest.fixture
+def serve():
+    """Runs a command that starts a real MLflow server on the loopback interface, and returns its address."""
     servers = []
 
-    def start(folder):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
-        store = f"sqlite:///{folder}/mlflow.db"
-        Store(store).finished("creates the store", "")
-        command = ["mlflow", "server", "--backend-store-uri", store, "--port", str(port), "--workers", "1"]
-        environment = os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
-        servers.append(
-            subprocess.Popen(
-                [sys.executable, "-m", *command], cwd=folder, env=environment, start_new_session=True
-            )
-        )
+    def start(command, folder, port):
+        environment = os.environ | {
+            "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+            "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
+        }
+        servers.append(subprocess.Popen(command, cwd=folder, env=environment, start_new_session=True))
         for _ in range(600):
             with contextlib.suppress(OSError), urlopen(f"http://127.0.0.1:{port}/health", timeout=5):
                 return f"http://127.0.0.1:{port}"
+            assert servers[-1].poll() is None
             time.sleep(0.2)
         pytest.fail("the MLflow server did not start")
 
     yield start
     for server in servers:
-        os.killpg(server.pid, signal.SIGKILL)
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(server.pid, signal.SIGKILL)
         server.wait()
+
+
+@pytest.fixture
+def mlflow_server(serve, free_port):
+    def start(folder):
+        store = f"sqlite:///{folder}/mlflow.db"
+        Store(store).ping()
+        options = ["--backend-store-uri", store, "--port", str(free_port), "--workers", "1"]
+        return serve([sys.executable, "-m", "mlflow", "server", *options], folder, free_port)
+
+    return start

@@ -7,7 +7,7 @@ from pathlib import Path
 _TEXT = """\
 Find the polynomials that vanish on points, compare methods that do, or find BPS spectra.
 
-usage: python -m harness [key=value ...] [-m] [--config-dir PLUGINS]
+usage: python -m harness [key=value ...] [-m] [--config-dir PLUGINS ...]
 
   python -m harness                                    the paper's supergravity problem
   python -m harness regressor=asmc,nullspace -m        a sweep, ending with a comparison table
@@ -17,6 +17,7 @@ usage: python -m harness [key=value ...] [-m] [--config-dir PLUGINS]
   python -m harness task=bps quiver=su2_nf4 searcher=exact
   python -m harness suite=quick                        a standard comparison
   python -m harness.report                             one HTML leaderboard from the MLflow store
+  python -m harness.sync FOLDER...                     log results that are only on disk, or a co-author's
   python -m harness.check NAME --config-dir PLUGINS    test your own regressor
 
 choices:

@@ -1,46 +1,31 @@
 """`python -m harness.report`."""
 
-import argparse
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..errors import InputError, one_line
+from ..errors import InputError
 from ..tracking import DEFAULT_EXPERIMENT, Store
+from ..tracking.command import StoreCommand
 from .page import Report
 
 
 def main(argv: Sequence[str]) -> int:
-    parser = argparse.ArgumentParser(
-        prog="python -m harness.report",
-        description="Write an MLflow experiment as one HTML file. Options may also be given as key=value.",
-        usage="%(prog)s [tracking.uri=URI] [tracking.experiment=NAME] [output=FILE] [tables=FOLDER]",
+    command = StoreCommand(
+        "harness.report",
+        "Write an MLflow experiment as one HTML file.",
+        "[output=FILE] [tables=FOLDER]",
+        experiment=DEFAULT_EXPERIMENT,
     )
-    add = parser.add_argument
-    add("--tracking.uri", "--uri", dest="uri", help="default: MLFLOW_TRACKING_URI, or else mlflow.db")
-    add(
-        "--tracking.experiment",
-        "--experiment",
-        dest="name",
-        default=DEFAULT_EXPERIMENT,
-        help="default: %(default)s",
-    )
+    add = command.add_argument
     add("--output", "-o", metavar="FILE", type=Path, default="report.html", help="default: %(default)s")
     add("--tables", metavar="FOLDER", type=Path, help="also write each table there, as CSV and LaTeX")
-    is_value = [False, *(word.startswith("-") and "=" not in word for word in argv)]
-    options = parser.parse_args(
-        [
-            word if taken or word.startswith("-") else f"--{word}"
-            for word, taken in zip(argv, is_value, strict=False)
-        ]
+    return command.run(
+        argv,
+        lambda store, given: _write(
+            store, given.experiment or DEFAULT_EXPERIMENT, given.output.expanduser(), given.tables
+        ),
     )
-    store = Store(options.uri)
-    try:
-        _write(store, options.name, options.output.expanduser(), options.tables)
-    except Exception as error:  # A store can fail in the ways of any database or server.
-        print(f"error: {store.redact(one_line(error))}", file=sys.stderr)
-        return 2
-    return 0
 
 
 def _write(store: Store, experiment: str, output: Path, folder: Path | None) -> None:

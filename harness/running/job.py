@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
@@ -69,25 +69,20 @@ class Job:
             (self.folder / "traceback.txt").write_text(trace, encoding="utf-8")
         return attempts
 
-    def check_settings(self, plugin: Mapping[str, Any], meanwhile: Callable[[], object]) -> None:
+    def check_settings(self, plugin: Mapping[str, Any]) -> None:
         """Raise `InputError` now if the plugin's constructor would."""
-        (attempt,) = self._run(plugin, None, None, [self.seed], meanwhile)
+        (attempt,) = self._run(plugin, None, None, [self.seed])
         if attempt.refused and attempt.status == "failed":
             raise InputError(attempt.message)
 
     def _run(
-        self,
-        plugin: Mapping[str, Any],
-        method: str | None,
-        argument: Any,
-        seeds: list[int],
-        meanwhile: Callable[[], object] | None = None,
+        self, plugin: Mapping[str, Any], method: str | None, argument: Any, seeds: list[int]
     ) -> list[Attempt]:
         offered = {"threads": self.threads, "device": self.device, "timeout": self.timeout}
         workers = min(self.workers, len(seeds))
         memory_gb = self.memory_limit_gb or 0.8 * psutil.virtual_memory().total / 2**30 / workers
         call = Call(dict(plugin), method, argument, offered)
-        return run_calls(call, seeds, workers, Limits(self.timeout, 1024 * memory_gb), meanwhile)
+        return run_calls(call, seeds, workers, Limits(self.timeout, 1024 * memory_gb))
 
 
 class Problem(Protocol):

@@ -1,8 +1,9 @@
 """Spreads a job's repeats over workers, which stay alive for later jobs with the same plugin."""
 
 import atexit
+import os
 import pickle
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from multiprocessing.connection import wait
 from typing import Any
@@ -24,14 +25,13 @@ class Call:
     offered: Mapping[str, Any]
 
 
-def run_calls(
-    call: Call,
-    seeds: Sequence[int],
-    n_workers: int,
-    limits: Limits,
-    meanwhile: Callable[[], object] | None = None,
-) -> list[Attempt]:
-    """One attempt for each seed, in order. `meanwhile` runs here while the workers start."""
+def start_early(target: str, threads: int) -> None:
+    """Have a worker import the plugin while this process does other things."""
+    _spare_workers((target, threads)).append(Worker(threads, target))
+
+
+def run_calls(call: Call, seeds: Sequence[int], n_workers: int, limits: Limits) -> list[Attempt]:
+    """One attempt for each seed, in order."""
     threads = call.offered["threads"]
     spare = _spare_workers((str(call.plugin.get("_target_")), threads))
     message = pickle.dumps(call)
@@ -48,9 +48,6 @@ def run_calls(
                     busy[worker] = starting[worker] = waiting.pop()
                 for worker, index in starting.items():
                     worker.begin(message, seeds[index], limits)
-                if meanwhile:
-                    meanwhile()
-                    meanwhile = None
                 pause = min(0.1, *(worker.seconds_left() for worker in busy))
                 wait([worker.connection for worker in busy], max(pause, 0))
                 for worker in list(busy):
@@ -71,12 +68,13 @@ def run_calls(
 
 def _spare_workers(key: tuple[str, int]) -> list[Worker]:
     workers = _idle.pop(key, [])
-    stale = [worker for worker in workers if not worker.alive]
+    # Libraries read the environment as they are imported, so another one needs another worker.
+    stale = [worker for worker in workers if not worker.alive or worker.environment != os.environ]
     if len(_idle) >= _MAX_IDLE_PLUGINS:
         stale += _idle.pop(next(iter(_idle)))
     for worker in stale:
         worker.kill()
-    _idle[key] = [worker for worker in workers if worker.alive]
+    _idle[key] = [worker for worker in workers if worker not in stale]
     return _idle[key]
 
 

@@ -4,9 +4,7 @@ import contextlib
 import sys
 import time
 import traceback
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Callable, Iterator, Mapping
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -15,54 +13,57 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from ..errors import InputError, Unavailable, one_line
-from ..tracking import Store, load_mlflow
+from ..tracking import Entry, Store
 from .job import Job, Task
+from .launch import Launch
 from .plugins import build_plugin, plugin_class
+from .pool import start_early
 from .provenance import fingerprint, versions
-from .result import Result, Status, write_record, write_result
+from .result import FILE_NAME, STOPPED, Result, Status, write_curves, write_record, write_result
 
 # These decide where and how fast a job runs, never what it finds.
-_LOGISTICS = ("tracking", "workers", "resume")
+_LOGISTICS = ("tracking", "workers", "resume", "objective")
+_GROUPS = ("dataset", "regressor", "quiver", "searcher")
+
+Announce = Callable[[Mapping[str, Any], Path], None]
 
 
-@dataclass(frozen=True)
-class Launch:
-    """What all jobs of one command share."""
+def run_job(launch: Launch, hydra: Any, config: Any, announce: Announce) -> dict[str, Any]:
+    """Run the job, whatever goes wrong in it, and return the content of its `result.json`.
 
-    token: str
-    store_uri: str
-    import_folders: tuple[str, ...]
-    is_sweep: bool = False
-    sweep_run: str | None = None
-    varied: tuple[str, ...] = ()
-    """The keys that a sweep varies."""
-
-
-@cache
-def open_store(uri: str) -> Store:
-    return Store(uri)
-
-
-def run_job(launch: Launch, hydra: Any, config: Any) -> dict[str, Any]:
-    """Run the job, whatever goes wrong in it, and return the content of its `result.json`."""
+    `announce` gets that and its folder first, so that nobody waits for the store to see an answer.
+    """
     sys.path += [folder for folder in launch.import_folders if folder not in sys.path]
     run = _Run(launch, hydra, config)
-    write_result(run.folder, _without_answer("failed", "the job was stopped before it finished"), run.facts)
+    write_result(run.folder, _without_answer("failed", STOPPED), run.facts)
     try:
         result = run.execute()
     except Exception as error:
+        if isinstance(error, InputError) and not launch.is_sweep:
+            return write_result(
+                run.folder, _without_answer("failed", one_line(error), bad_input=True), run.facts
+            )
         if not isinstance(error, InputError | Unavailable):
             (run.folder / "traceback.txt").write_text(traceback.format_exc(), encoding="utf-8")
         result = _without_answer(
             "unavailable" if isinstance(error, Unavailable) else "failed", one_line(error)
         )
-        if isinstance(error, InputError) and not launch.is_sweep:
-            return write_result(run.folder, result, run.facts) | {"bad_input": True}
     if isinstance(result, dict):
         write_record(run.folder, result)
+        announce(result, run.folder)
         return result
-    record = write_result(run.folder, result, run.facts)
-    return record | {"logged": run.log(record, result)}
+    written = run.written_files()
+    curves = write_curves(run.folder, result.curves)
+    record = write_result(run.folder, result, run.facts | {"files": [file.name for file in written]})
+    announce(record, run.folder)
+
+    def log(store: Store) -> None:
+        store.log_job(Entry(run.experiment, record, curves, written), launch.sweep_run)
+        if record["summary"] and not launch.is_sweep:
+            print(store.how_to_open(run.experiment))
+
+    launch.use_store(log, run.folder)
+    return record
 
 
 class _Run:
@@ -71,17 +72,18 @@ class _Run:
         self.folder = Path(hydra.runtime.output_dir)
         self.earlier_files = _modification_times(self.folder)
         self.experiment = str(config.tracking.experiment)
-        self.store = open_store(launch.store_uri)
         settings = [setting for setting in hydra.overrides.task if override_key(setting) in launch.varied]
         self.facts: dict[str, Any] = {
             "name": " ".join(settings),
-            "task": hydra.runtime.choices["task"],
+            "task": self._choice("task"),
             **dict.fromkeys(("problem", "method", "digest", "fingerprint"), ""),
             **{key: config[key] for key in ("seed", "repeats", "timeout", "threads")},
             "choices": {},
             "varied": settings,
             "launch": launch.token,
             "number": hydra.job.num if launch.is_sweep else 0,
+            "experiment": self.experiment,
+            "sweep": list(launch.sweep_overrides) if launch.is_sweep else None,
             "started": time.time(),
             "versions": versions(),
             "config": {},
@@ -89,14 +91,17 @@ class _Run:
 
     def execute(self) -> Result | dict[str, Any]:
         """The job's result, or the stored record of an equal job."""
+        # Our own tasks fit a regressor, which a worker can import while this process imports the task.
+        if not self.launch.is_sweep and str(self.config.task.get("_target_")).startswith("harness.tasks."):
+            start_early(str(self.config.regressor.get("_target_")), self.config.threads)
         task: Task = build_plugin(_plain(self.config.task))
         groups = (task.problem_group, task.method_group)
         unused = [
             group
-            for group in self.hydra.runtime.choices
+            for group in {*self.hydra.runtime.choices, *_GROUPS}
             if group not in ("task", *groups) and "_target_" in (self.config.get(group) or ())
         ]
-        problem_choice, method = (self.hydra.runtime.choices[group] for group in groups)
+        problem_choice, method = map(self._choice, groups)
         self._name(problem_choice, method, groups)
         self._refuse_unused(unused)
         config = _plain(OmegaConf.masked_copy(self.config, [key for key in self.config if key not in unused]))
@@ -106,9 +111,9 @@ class _Run:
         shares_machine = "Joblib" in self.hydra.launcher._target_ and self.launch.is_sweep
         job = Job.from_config(config, self.folder, spare_cores=not shares_machine)
         if not self.launch.is_sweep:
-            job.check_settings(config[task.method_group], meanwhile=load_mlflow)
+            job.check_settings(config[task.method_group])
         # Users' paths start from where they typed the command, even under hydra.job.chdir.
-        with contextlib.chdir(self.hydra.runtime.cwd):
+        with contextlib.chdir(self.launch.folder):
             problem = task.load(job)
         self._name(problem.name, method, groups)
         self.facts |= {
@@ -122,28 +127,25 @@ class _Run:
         self.facts["versions"] = versions() | job.versions
         return result
 
-    def log(self, record: Mapping[str, Any], result: Result) -> bool:
-        written = [
+    def written_files(self) -> list[Path]:
+        return [
             file
             for file, modified in _modification_times(self.folder).items()
-            if modified != self.earlier_files.get(file) and not str(file).startswith(str(self.store.file))
+            if modified != self.earlier_files.get(file) or file.name == FILE_NAME
+            if not str(file.resolve()).startswith(str(self.launch.store.file))
         ]
-        try:
-            self.store.log_job(self.experiment, record, result.curves, written, self.launch.sweep_run)
-        except Exception as error:
-            reason = self.store.redact(one_line(error))[:200]
-            print(
-                f"warning: not logged to MLflow ({reason}); the result is in {self.folder}", file=sys.stderr
-            )
-            return False
-        return True
 
     def _stored(self) -> dict[str, Any] | None:
-        try:
-            return self.store.finished(self.experiment, self.facts["fingerprint"])
-        except Exception:
-            # A store that is down is reported when the new result cannot be logged.
-            return None
+        return self.launch.use_store(
+            lambda store: store.finished(self.experiment, self.facts["fingerprint"]), self.folder
+        )
+
+    def _choice(self, group: str) -> str:
+        """A config that Hydra saved, and --config-path runs again, names only the classes."""
+        if choice := self.hydra.runtime.choices.get(group):
+            return choice
+        target = self.config[group]["_target_"]
+        return next((name for name, shipped in _shipped(group) if shipped["_target_"] == target), target)
 
     def _name(self, problem: str, method: str, groups: tuple[str, str]) -> None:
         named = (*groups, "dataset.name")
@@ -159,15 +161,20 @@ class _Run:
                 raise InputError(f"task={self.facts['task']} does not use {group}: {fix}")
 
 
+def _shipped(group: str) -> Iterator[tuple[str, Any]]:
+    for file in sorted(Path(str(files("harness.conf")), group).glob("*.yaml")):
+        yield file.stem, OmegaConf.load(file)
+
+
 def _tasks_using(group: str) -> Iterator[str]:
-    for file in sorted(Path(str(files("harness.conf")), "task").glob("*.yaml")):
-        task = plugin_class(_plain(OmegaConf.load(file)))
+    for name, config in _shipped("task"):
+        task = plugin_class(config)
         if group in (task.problem_group, task.method_group):
-            yield file.stem
+            yield name
 
 
-def _without_answer(status: Status, message: str) -> Result:
-    return Result(status, message, fields={"variables": [], "polynomials": []})
+def _without_answer(status: Status, message: str, **fields: Any) -> Result:
+    return Result(status, message, fields={"variables": [], "polynomials": [], **fields})
 
 
 def override_key(override: str) -> str:

@@ -10,6 +10,7 @@ import sys
 import time
 from dataclasses import dataclass
 from multiprocessing import Pipe
+from pathlib import Path
 
 import psutil
 
@@ -20,7 +21,7 @@ from .result import Status
 
 _BOOTSTRAP = (
     "import json, sys; sys.path[:] = json.loads(sys.argv[1]); "
-    "from harness.running.worker_main import serve; serve(int(sys.argv[2]))"
+    "from harness.running.worker_main import serve; serve(int(sys.argv[2]), sys.argv[3])"
 )
 _THREAD_VARIABLES = ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR", "JULIA")
 # Start-up is not part of a fit's time, but it may not hang for ever either.
@@ -36,11 +37,12 @@ class Limits:
 class Worker:
     """Runs one attempt at a time: `begin`, then `advance` until it returns the attempt."""
 
-    def __init__(self, threads: int) -> None:
+    def __init__(self, threads: int, preload: str = "") -> None:
         self.connection, far_end = Pipe()
+        self.environment = dict(os.environ)
         budget = {f"{library}_NUM_THREADS": str(threads) for library in _THREAD_VARIABLES}
         self._process = GuardedProcess(
-            [sys.executable, "-P", "-c", _BOOTSTRAP, json.dumps(sys.path), str(far_end.fileno())],
+            [sys.executable, "-P", "-c", _BOOTSTRAP, json.dumps(sys.path), str(far_end.fileno()), preload],
             env=os.environ | budget | {"PYTHONHASHSEED": "0"},
             pass_fds=[far_end.fileno()],
         )
@@ -58,7 +60,7 @@ class Worker:
         self._attempt, self._limits, self._phase = Attempt(seed=seed), limits, "loading"
         self._phase_began = self._measured = time.perf_counter()
         with contextlib.suppress(ConnectionError):
-            self.connection.send((None if call is self._call else call, seed))
+            self.connection.send((None if call is self._call else call, seed, Path.cwd()))
         self._call = call
 
     def seconds_left(self) -> float:

@@ -22,12 +22,15 @@ from ..errors import InputError, Unavailable, one_line
 from .plugins import build_plugin, plugin_class
 
 
-def serve(channel: int) -> None:
+def serve(channel: int, preload: str) -> None:
     faulthandler.enable()
     with contextlib.suppress(OSError):
         # When memory runs out, Linux should kill this process and spare the sweep.
         Path("/proc/self/oom_score_adj").write_text("1000")
     os.set_inheritable(channel, False)
+    # If this fails, the first call fails in the same way, and says why.
+    with contextlib.suppress(Exception):
+        plugin_class({"_target_": preload})
     session = _Session(Connection(channel))
     with contextlib.suppress(EOFError, ConnectionError):
         while True:
@@ -44,7 +47,8 @@ class _Session:
         self.startup = time.process_time()
 
     def serve_one(self) -> None:
-        call, seed = self.connection.recv()
+        call, seed, folder = self.connection.recv()
+        os.chdir(folder)
         self.call, self.started = call or self.call, None
         peak = _peak_memory_mb()
         try:

@@ -85,7 +85,8 @@ class PPO:
             figures = _figures(rollout, lengths)
             if self.training.learning_rate and not record.is_final:
                 figures |= agent.learn(rollout, agent.act(episodes.observe(), episodes.legal)[2])
-            live.curves({name: [value] for name, value in (figures | {"steps": record.steps}).items()})
+            figures["steps_so_far"] = record.steps
+            live.curves({name: [value] for name, value in figures.items()})
         if record.best is None:
             limit = "searcher.max_steps" if record.is_final else "timeout"
             return Answer(

@@ -60,6 +60,9 @@ def test_repeats_do_not_depend_on_the_number_of_workers(cli, add_plugin):
         ("repeats=0", "repeats must be a whole number"),
         ("seed=(1)+2", "quote the value"),
         ("regressor=asmc,nope -m", "unknown regressor 'nope'"),
+        ("seed=range(0) -m", "the sweep has no jobs"),
+        ("hydra/sweeper=optuna seed=0,1 -m", "objective=hit_rate"),
+        ("-cp nowhere", "nowhere is not a folder"),
         ("dataset=variety regressor.max_degree=0", "max_degree must be"),
     ],
 )

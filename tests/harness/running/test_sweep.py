@@ -4,12 +4,7 @@ import time
 
 import psutil
 import pytest
-from hydra._internal.config_loader_impl import ConfigLoaderImpl
-from hydra.core.global_hydra import GlobalHydra
-from hydra.types import RunMode
-from omegaconf import OmegaConf
 
-from harness.cli.composition import start_hydra
 from harness.tracking import Store
 
 CIRCLE = ("--config-dir=plugins", "dataset=variety", "dataset.name=circle", "dataset.n_points=100")
@@ -156,37 +151,15 @@ def test_nothing_that_changed_or_failed_is_served_from_an_old_result(cli, add_pl
     assert reused() == []
 
 
-@pytest.mark.parametrize("launcher", ["joblib", "submitit_local"])
-def test_launchers_log_to_a_server(cli, add_plugin, mlflow_server, launcher):
+def test_parallel_jobs_log_to_a_server(cli, add_plugin, mlflow_server):
     add_plugin("good", GOOD)
     add_plugin("segfaults", "import ctypes; ctypes.string_at(0)")
     (served := cli.folder / "server").mkdir()
     uri = mlflow_server(served)
     secret = uri.replace("://", "://user:secret@")
-    sweep = (*CIRCLE, "regressor=good,segfaults", f"hydra/launcher={launcher}", "-m")
+    sweep = (*CIRCLE, "regressor=good,segfaults", "hydra/launcher=joblib", "-m")
     outcome = cli(*sweep, env={"MLFLOW_TRACKING_URI": secret})
     assert "2 jobs: 1 finished, 1 did not finish" in outcome.out, outcome.err
     assert sorted(record["status"] for record in Store(uri).records("harness")) == ["failed", "ok"]
     assert "secret" not in outcome.out + outcome.err
     assert not (cli.folder / "mlflow.db").exists()
-
-
-def test_job_configs_equal_those_that_hydra_composes():
-    hydra = start_hydra(None)
-    try:
-        loader = hydra.config_loader
-        master = loader.load_configuration("config", ["seed=1,2", "hydra.job.name=a"], RunMode.MULTIRUN)
-        folder = master.hydra.sweep.dir
-        for job in (
-            ["seed=1"],
-            ["dataset.noise=0.1", "dataset=variety", "+extra=[1]", "~timeout"],
-            ["seed=2"],
-        ):
-            ours, theirs = (
-                loader.load_sweep_config(master, job),
-                ConfigLoaderImpl.load_sweep_config(loader, master, job),
-            )
-            assert OmegaConf.to_container(ours) == OmegaConf.to_container(theirs)
-            assert ours.hydra.sweep.dir == folder
-    finally:
-        GlobalHydra.instance().clear()
