@@ -1,5 +1,5 @@
 _target_: harness.datasets.File
-path: null  # CSV, TSV, whitespace text (also .gz), .npy, .npz or Parquet, from the launch folder
+path: null  # text (also .gz), .xlsx, .npy, .npz or Parquet; in a sweep also a folder or a pattern
 names: null  # [x,y,z], in place of the file's own; x1, x2, ... if it has none
 transform: null  # "x4 = exp(x4); r = sqrt(x**2 + y**2)" replaces or adds columns
 columns: null  # the variables, by name or by number from 1; every column of numbers if null
@@ -15,3 +15,4 @@ separator: null  # comma, semicolon, tab, pipe or whitespace
 decimal: null  # point (1,234.5) or comma (1.234,5)
 encoding: utf-8-sig
 array: null  # the array of an .npz file
+sheet: null  # the sheet of an .xlsx file

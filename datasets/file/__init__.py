@@ -1,4 +1,4 @@
-"""Users' own points, from text, NumPy and Parquet files."""
+"""Users' own points, from text, Excel, NumPy and Parquet files."""
 
 from .dataset import File
 

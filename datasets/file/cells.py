@@ -20,6 +20,15 @@ _LOOKS_NUMERIC = re.compile(
 )
 _HOLDS_A_QUANTITY = r"^[^\pL\pN]*\pN"
 _DATE_OR_TIME = r"^(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}\b|\d\d?:\d\d)"
+_TAG = r"^#\w+$"
+_CONSTANTS = re.compile(r"\b(sqrt|exp|log|sin|cos|pi)\b|(?<=\d)([ij]\b|\s+[^\W\d]{1,3}$)", re.IGNORECASE)
+
+
+def looks_like_a_value(cell: str) -> bool:
+    """Such as 1/2, sqrt(2), $3 or 12 mm. These are not read, but they are no headings either."""
+    rest = _CONSTANTS.sub("", cell)
+    is_wordless = bool(re.search(r"\d", rest)) and not re.search(r"[^\W\d]", rest)
+    return is_wordless and not re.match(_DATE_OR_TIME, cell)
 
 
 def looks_numeric(cell: str) -> bool:
@@ -35,14 +44,14 @@ def has_decimal_commas(cells: Iterable[str]) -> bool:
 
 def text_column(name: str, cells: Any, decimal: str = ".", grouped: bool = False) -> Column:
     """`cells` is an Arrow array of trimmed strings. Marks between thousands are allowed only if `grouped`."""
-    return Column(name, lambda: _to_numbers(cells, decimal, grouped), _is_label(cells))
+    return Column(name, lambda: _to_numbers(cells, decimal, grouped), _is_label(cells), cells)
 
 
 def _is_label(cells: Any) -> bool:
     """A column of `12 mm` or `$3` is not one: leaving it out would hide a coordinate."""
     for part in (cells[:100], cells):
         quantities = pc.match_substring_regex(part, _HOLDS_A_QUANTITY)
-        if pc.any(pc.and_not(quantities, pc.match_substring_regex(part, _DATE_OR_TIME))).as_py():
+        if pc.any(pc.and_not(quantities, pc.match_substring_regex(part, f"{_DATE_OR_TIME}|{_TAG}"))).as_py():
             return False
     return True
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from harness.algebra.notation import printable
 from harness.arrays import Floats
 from harness.contracts import Cloud
 from harness.errors import InputError, require_choice, require_integer, require_number
@@ -18,27 +19,32 @@ from harness.points import MIN_POINTS
 
 from ..equations import Formulas, named_formulas, parse_relation
 from .binary import read_numpy, read_parquet
+from .excel import read_excel
+from .formats import files_at, is_pattern, refuse_other_formats
 from .layout import SEPARATORS
 from .sigma import Sigma, error_columns, standard_errors
+from .summaries import refuse_summaries
 from .table import Column, Table, read_column
 from .text import read_text
 from .transforms import Transforms, compute, named_transforms
 
 MAX_HELD_OUT = 10_000
 DECIMALS = {"point": ".", "comma": ","}
-_OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".numbers", ".json", ".pkl", ".pickle", ".mat", ".h5", ".zip")
 
 log = logging.getLogger(__name__)
 
 
 class File:
-    """Points from a text, .npy, .npz or Parquet file, one point a row.
+    """Points from a text, .xlsx, .npy, .npz or Parquet file, one point a row.
 
     `names` replaces the file's column names, `transform` then computes columns from them, and `columns`
     picks the variables, by name or by number from 1. `targets` are known relations in those variables.
     `sigma` gives known standard errors. `held_out` is the share of the distinct rows that only the judge
     sees. The rest describe the file, where it is ambiguous.
     """
+
+    files_at = staticmethod(files_at)
+    """A sweep runs one job for each."""
 
     def __init__(
         self,
@@ -56,6 +62,7 @@ class File:
         encoding: str = "utf-8-sig",
         array: str | None = None,
         sigma: Sigma | None = None,
+        sheet: str | None = None,
     ) -> None:
         if path is None:
             raise InputError("dataset=file needs a file: add dataset.path=points.csv")
@@ -73,7 +80,7 @@ class File:
         )
         self.separator = _mark("dataset.separator", separator, SEPARATORS)
         self.decimal = _mark("dataset.decimal", decimal, DECIMALS)
-        self.encoding, self.array, self.sigma = str(encoding), array, sigma
+        self.encoding, self.array, self.sigma, self.sheet = str(encoding), array, sigma, sheet
         try:
             "a".encode(self.encoding)
         except LookupError:
@@ -103,13 +110,17 @@ class File:
     def _table(self) -> Table:
         suffix = self.path.suffix.lower()
         if self.path.is_dir():
-            raise InputError("it is a folder: set dataset.path to one file")
+            raise InputError("it is a folder: name one file, or add -m to run one job for each")
+        if is_pattern(self.path.name) and not self.path.exists():
+            raise InputError("it is a pattern: name one file, or add -m to run one job for each")
         if not self.path.exists():
             close = get_close_matches(self.path.name, [path.name for path in self.path.parent.glob("*")], 1)
             hint = f"did you mean {close[0]}?" if close else "check dataset.path"
             raise InputError(f"file not found in {self.path.parent}: {hint}")
-        if suffix in _OTHER_FORMATS:
-            raise InputError(f"{suffix} files are not read: export the points as CSV, .npy or Parquet")
+        if self.path.is_file():  # A pipe can be read only once.
+            refuse_other_formats(self.path)
+        if suffix in (".xlsx", ".xlsm"):
+            return read_excel(self.path, self.sheet, self.decimal, self.header)
         if suffix in (".npy", ".npz"):
             return read_numpy(self.path, self.array)
         if suffix in (".parquet", ".pq"):
@@ -140,6 +151,9 @@ class File:
             raise InputError("it has no columns of numbers")
         _require_distinct(picked, "pick each only once in dataset.columns")
         points = pd.DataFrame({name: values(name) for name in picked})
+        refuse_summaries(
+            table, np.column_stack([read(name) for name in picked if name not in computed] or [points])
+        )
         if labels and not self.columns:
             log.warning("%s: left out the columns without coordinates: %s", self.path.name, ", ".join(labels))
         return points, None if self.sigma is None else standard_errors(self.sigma, picked, known, values)
@@ -148,7 +162,9 @@ class File:
         """`names` may cover all the columns, or only those with coordinates."""
         coordinates = [index for index, column in enumerate(columns) if not column.is_label]
         defaults = {index: f"x{number}" for number, index in enumerate(coordinates, 1)}
-        names = [column.name or defaults.get(i, f"label{i + 1}") for i, column in enumerate(columns)]
+        names = [
+            printable(column.name) or defaults.get(i, f"label{i + 1}") for i, column in enumerate(columns)
+        ]
         if self.names:
             if len(self.names) not in (len(columns), len(coordinates)):
                 raise InputError(f"dataset.names has {len(self.names)} names for {len(coordinates)} columns")

@@ -7,10 +7,17 @@ from dataclasses import dataclass
 from statistics import median_high
 
 from harness.errors import InputError
+from harness.points import MIN_POINTS
 
-from .cells import looks_numeric
+from .cells import looks_like_a_value, looks_numeric
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "whitespace": " "}
+# A comment above the data may be a header or a remark. These words are not the names of columns.
+_PROVENANCE = re.compile(r"(?i)\b(created|generated|made|exported|written|saved|produced|copyright)\b")
+_REMARK = re.compile(
+    r"(?i)an|the|this|these|my|our|some|and|of|on|for|from|with|using|via|are|is|not|"
+    r"data(set)?|file|table|points|samples|results|values|measurements|coordinates|simulation|experiment|version"
+)
 
 
 @dataclass(frozen=True)
@@ -51,12 +58,12 @@ def find_layout(
     lines: Mapping[int, str], comments: Mapping[int, str], separator: str, header: bool | int | None
 ) -> Layout:
     """`header` is a line number, True for the first line, False for none, or None to find out."""
-    rows = {number: _trimmed(split_line(line, separator)) for number, line in lines.items()}
-    rows = {number: row for number, row in rows.items() if row}
-    usual = list(rows.values())[-20:]
-    width = median_high(map(len, usual))
-    numeric = [j for j in range(width) if 2 * sum(_is_number(row, j) for row in usual) >= len(usual)]
-    counts = {number: sum(_is_number(row, j) for j in numeric) for number, row in rows.items()}
+    rows = _rows(lines, separator)
+    usual, width, numeric = _usual(rows)
+    counts = {
+        number: sum(_is_number(row, j) or (len(row) == width and looks_like_a_value(row[j])) for j in numeric)
+        for number, row in rows.items()
+    }
     start = next((number for number in rows if counts[number] == len(numeric)), None)
     if not numeric or start is None:
         raise InputError(
@@ -88,6 +95,9 @@ def find_layout(
             "set dataset.header to the number of the line with the column names"
         )
     if headings:
+        earlier = [row for number, row in rows.items() if number < headings[-1] and len(row) > 1]
+        if sum(all(map(looks_numeric, row)) for row in earlier) >= MIN_POINTS:
+            raise InputError(f"line {headings[-1]} heads a second table: keep one table in a file")
         return Layout(names_in(headings[-1]), min(number for number in rows if number > headings[-1]), width)
     # One cell above two columns need not be a title: it may head one column with decimal commas.
     if above and (len(rows[above[-1]]) > 1 or (width == 2 and above[-1] == start - 1)):
@@ -100,8 +110,69 @@ def find_layout(
         return Layout([""] * width if rows[first][0] == "" else (), first + 1, width)
     remarks = [number for number in comments if number < first]
     names = names_in(remarks[-1]) if remarks else []
-    is_header = len(set(names)) == len(names) == width and not any(map(_is_prose, names))
+    is_header = bool(remarks) and _is_header(comments[remarks[-1]], names, width)
     return Layout(names if is_header else (), first, width)
+
+
+def labelled_rows(
+    tagged: Mapping[int, str], plain: Mapping[int, str], sample: Mapping[int, str], separator: str
+) -> list[int]:
+    """Those of the lines like `#1,0.5,2` that are rows, in a table whose first column holds labels."""
+    _, width, numeric = _usual(_rows(sample, separator))
+    if not numeric or 0 in numeric:
+        return []
+
+    def stem(label: str) -> str:
+        return re.sub(r"\d+", "0", label)
+
+    stems = {stem(row[0]) for row in _rows(plain, separator).values()}
+    found = []
+    for number, row in _rows(tagged, separator).items():
+        if len(row) == width and any(_is_number(row, j) for j in numeric):
+            if stem(row[0][1:]) in stems:
+                raise InputError(
+                    f"line {number} could be a comment or a row labelled {row[0][:40]!r}: "
+                    "delete the line, or the #"
+                )
+            found.append(number)
+    return found
+
+
+def heads_another_table(comment: str, separator: str, layout: Layout, follows_gap: bool) -> bool:
+    """For a comment among the rows. Mere words count after a gap, or where the first names are words too."""
+    names = _comment_names(comment, separator, layout.width)
+    if names == list(layout.names) or not _is_header(comment, names, layout.width):
+        return False
+    return not _has_words(names) or _has_words(layout.names) or (follows_gap and bool(layout.names))
+
+
+def _rows(lines: Mapping[int, str], separator: str) -> dict[int, list[str]]:
+    return {number: row for number, line in lines.items() if (row := _trimmed(split_line(line, separator)))}
+
+
+def _usual(rows: Mapping[int, list[str]]) -> tuple[list[list[str]], int, list[int]]:
+    """Rows from well below any title, their width, and their columns of numbers."""
+    usual = list(rows.values())[-20:]
+    width = median_high(map(len, usual))
+    return (
+        usual,
+        width,
+        [j for j in range(width) if 2 * sum(_is_number(row, j) for row in usual) >= len(usual)],
+    )
+
+
+def _is_header(comment: str, names: Sequence[str], width: int) -> bool:
+    if not len(set(names)) == len(names) == width or any(map(_is_prose, names)):
+        return False
+    if re.search(r"[,;|\t]", comment):
+        return not any(" " in name and _PROVENANCE.search(name) for name in names)
+    return not (
+        _has_words(names) and any(_PROVENANCE.match(name) or _REMARK.fullmatch(name) for name in names)
+    )
+
+
+def _has_words(names: Sequence[str]) -> bool:
+    return any(name.isalpha() and len(name) > 2 for name in names)
 
 
 def _header_names(line: str, separator: str, width: int) -> list[str]:

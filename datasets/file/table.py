@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,8 @@ class Column:
     """The values. Raises `BadCell`."""
     is_label: bool = False
     """Whether it holds text, dates or row numbers, and so is left out unless it is asked for."""
+    cells: Any = None
+    """The Arrow strings of a column of text."""
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,11 @@
 """Delimited text. Python reads the first lines for the layout, and Arrow the bulk."""
 
 import io
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,33 +16,59 @@ import pyarrow.compute as pc
 from harness.errors import InputError
 
 from .cells import has_decimal_commas, text_column
-from .layout import Layout, find_layout, find_separator, split_line
+from .layout import Layout, find_layout, find_separator, heads_another_table, labelled_rows, split_line
 from .table import Column, Table
 
 _HEAD = 500
 _BLOCK = 20_000
 _BLANK = r"^([\s,;|\"\x1a]*$|```)"
 _COMMENT = r"^\s*(#|%[%\s]|//)"
+_VERTEX, _FACE = r"^v\s+[-+.\d]", r"^([fl]\s+-?\d+(/\S*)?\s|v[nt]\s)"
 _SPREADSHEET_ERROR = r"^\s*#(N/A\b|[A-Z/0]+[!?]|#+[,;\t]\s*[-\d#])"
 
 
 def read_text(
     path: Path, encoding: str, separator: str | None, decimal: str | None, header: bool | int | None
 ) -> Table:
-    lines = _read_lines(path, encoding)
-    is_comment = _matches(lines, _COMMENT)
+    return read_lines(_decode(path, encoding), separator, decimal, header)
+
+
+def read_lines(lines: Any, separator: str | None, decimal: str | None, header: bool | int | None) -> Table:
+    """`lines` is an Arrow array of strings."""
+    if _matches(lines[:_HEAD], _VERTEX).any() and _matches(lines, _FACE).any():
+        raise InputError(
+            "it is a Wavefront OBJ mesh, whose faces are not points: keep only the lines that start with v"
+        )
+
+    def by_number(mask: Any, limit: int | None = None) -> dict[int, str]:
+        chosen = np.flatnonzero(mask)[:limit]
+        return dict(zip((chosen + 1).tolist(), lines.take(chosen).to_pylist(), strict=True))
+
+    is_comment, is_filled = _matches(lines, _COMMENT), ~_matches(lines, _BLANK)
     is_comment[is_comment] = ~_matches(lines.filter(is_comment), _SPREADSHEET_ERROR)
-    numbers = 1 + np.flatnonzero(~is_comment & ~_matches(lines, _BLANK))
-    if not len(numbers):
+    comments = by_number(is_comment)
+    tagged = {number: line for number, line in comments.items() if re.match(r"\s*#\w", line)}
+    head = by_number(is_filled & ~is_comment, _HEAD)
+    if not head:
         raise InputError("it is empty: export the points again")
-
-    def by_number(chosen: Any) -> dict[int, str]:
-        return dict(zip(chosen.tolist(), lines.take(chosen - 1).to_pylist(), strict=True))
-
-    head = by_number(numbers[:_HEAD])
-    comments = by_number(1 + np.flatnonzero(is_comment[: max(head)]))
-    separator = separator or find_separator(list(head.values()))
+    # Where every row starts with a label like #1, only the header is left.
+    sample_lines = head if len(head) > 1 else head | dict(islice(tagged.items(), _HEAD))
+    separator = separator or find_separator(list(sample_lines.values()))
+    for number in labelled_rows(tagged, head, sample_lines, separator):
+        is_comment[number - 1] = False
+        del comments[number]
+    head = by_number(is_filled & ~is_comment, _HEAD)
     layout = find_layout(head, comments, separator, header)
+    numbers = 1 + np.flatnonzero(is_filled & ~is_comment)
+    for number, comment in comments.items():
+        follows_gap = not is_filled[number - 2]
+        if layout.first_line < number < numbers[-1] and heads_another_table(
+            comment, separator, layout, follows_gap
+        ):
+            raise InputError(
+                f"line {number} heads a second table ({comment.strip()[:40]!r}): "
+                "keep one table in a file, or delete that line if it is a remark"
+            )
     numbers = numbers[numbers >= layout.first_line]
 
     def place(row: int, start: int = 0) -> str:
@@ -66,7 +94,7 @@ def read_text(
     return Table(table, place)
 
 
-def _read_lines(path: Path, encoding: str) -> Any:
+def _decode(path: Path, encoding: str) -> Any:
     try:
         with io.TextIOWrapper(pa.input_stream(path), encoding=encoding) as stream:
             return pc.ascii_rtrim(pa.array(stream, pa.large_string()), "\n")

@@ -1,5 +1,6 @@
 import gzip
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,9 @@ VALUES = np.random.default_rng(0).normal(size=(30, 3)) * [1, 2000, 1e-3]
 FRAME = pd.DataFrame(VALUES, columns=["x", "y", "z"])
 CSV = FRAME.to_csv(index=False)
 BODY = CSV.partition("\n")[2]
+SPACED = BODY.replace(",", " ")
+LABELLED = FRAME.rename(index="p{}".format).to_csv(index_label="id")
+TOTAL = ",".join(f"{value:.5g}" for value in VALUES.sum(axis=0)) + "\n"
 UNNAMED = ("x1", "x2", "x3")
 
 
@@ -63,6 +67,12 @@ SAME_TABLE = {
     "numpy comment header": "# x y z\n" + BODY.replace(",", " "),
     "matlab comment header": "% made today\n% x y z\n" + BODY.replace(",", " "),
     "r row names": '"x" "y" "z"\n' + FRAME.rename(index=str).to_csv(sep=" ", header=False, quoting=2),
+    "some labels with a hash": LABELLED.replace("\np1", "\n#1").replace("\np0", "\n#0"),
+    "all labels with a hash": LABELLED.replace("\np", "\n#"),
+    "rows commented out": CSV + "#1,2,3\n# 4,5,6\n",
+    "remarks and a repeated header": f"# x y z\n{SPACED}".replace(
+        "\n0.1", "\n# lamp switched off\n# x y z\n0.1"
+    ),
     "typographic minus": CSV.replace("-", "\u2212"),
     "fortran exponents": FRAME.to_csv(index=False, float_format="%.17E").replace("E", "D"),
 }
@@ -79,6 +89,8 @@ def test_reads_every_digit_however_the_text_was_saved(load, form):
         BODY,
         BODY.replace(",", " "),
         "# made by a long simulation\n" + BODY,
+        "# exported from Origin\n" + SPACED,
+        "# sphere sample points\n" + SPACED,
         pd.DataFrame(VALUES).to_csv(),
         pd.DataFrame(VALUES).to_csv(index=False),
     ],
@@ -206,7 +218,24 @@ def test_the_smallest_file_is_fitted_whole(load, share):
         (CSV, {"sigma": -1}, "at least 0"),
         (CSV, {"sigma": {"y": "z"}}, "negative, or zero in every column"),
         (CSV, {"dimension": 4}, "from 0 to 3"),
-        (CSV, {"name": "a.xlsx"}, "export the points as CSV"),
+        (CSV, {"name": "a.xlsx"}, "not a whole Excel workbook"),
+        (b"\x89HDF\r\n\x1a\n", {"name": "a.dat"}, "HDF5 files are not read"),
+        (FRAME.to_feather, {"name": "a.feather"}, "Feather files are not read"),
+        ("ply\nformat ascii 1.0\nend_header\n" + SPACED, {"name": "a.txt"}, "PLY files are not read"),
+        (
+            FRAME.rename(index=lambda _: "v").to_csv(sep=" ", header=False) + "f 1/1 2/2 3/3\n" * 40,
+            {},
+            "OBJ mesh",
+        ),
+        (LABELLED + "Mean:,1,2,3\n", {}, r"row 31 \(line 32\) is labelled 'Mean:'"),
+        (LABELLED + "all," + TOTAL, {}, r"row 31 \(line 32\) is the total"),
+        ("x,y,z\n" + TOTAL + BODY, {}, r"row 1 \(line 2\) is the total"),
+        (LABELLED.replace("p7,", "#p7,"), {}, "line 9 could be a comment or a row"),
+        (f"# x y z\n{SPACED}# u v w\n{SPACED}", {}, "line 32 heads a second table"),
+        (f"# x y z\n{SPACED}\n# mass time speed\n{SPACED}", {}, "line 33 heads a second table"),
+        (FRAME[["x", "y"]].to_csv(index=False) + CSV, {}, "line 32 heads a second table"),
+        ("1/2,1/4,1/8\n" + BODY, {}, "row 1, column x1: '1/2'"),
+        ("x,y,z\nsqrt(2),pi/2,3 mm\n" + BODY, {"header": 1}, r"column x: 'sqrt\(2\)'"),
         (CSV, {"name": "a.parquet"}, "not a whole Parquet file"),
         (pickle.dumps(VALUES), {"name": "a.npy"}, "never loaded"),
         (lambda path: np.savez(path, a=VALUES.astype(object)), {"name": "a.npz"}, "never loaded"),
@@ -221,3 +250,60 @@ def test_refuses_with_one_line_that_names_the_cause(load, content, options, mess
     with pytest.raises(InputError, match=message) as refusal:
         load(content, **options)
     assert "\n" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("names", [("time", "height", "speed"), ("1/T", "2theta", "log10")])
+def test_words_and_formulas_still_name_columns(load, names):
+    assert_holds(load(f"# {' '.join(names)}\n{SPACED}"), names=names)
+    assert_holds(load(f"{','.join(names)}\n{BODY}"), names=names)
+
+
+def test_a_series_that_doubles_has_no_total(load):
+    assert len(load("".join(f"{2**k},{3 * 2**k}\n" for k in range(20))).points) == 20
+
+
+def test_reads_a_sheet_below_its_title_and_names_a_bad_cell(load):
+    def workbook(**sheets):
+        def save(path):
+            with pd.ExcelWriter(path) as writer:
+                pd.DataFrame(["read me"]).to_excel(writer, sheet_name="notes", header=False, index=False)
+                for name, frame in sheets.items():
+                    frame.to_excel(writer, sheet_name=name, startrow=2, startcol=1, index=False)
+                    writer.sheets[name]["A1"] = "Run 7"
+
+        return save
+
+    rounded = FRAME.round(9)
+    assert_holds(
+        load(workbook(run=rounded.assign(day=pd.Timestamp(2024, 1, 31))), "a.xlsx"), rounded.to_numpy()
+    )
+    both = workbook(good=rounded, bad=rounded.astype(object).replace(rounded.y[4], "#DIV/0!"))
+    assert_holds(load(both, "a.xlsx", sheet="good"), rounded.to_numpy())
+    with pytest.raises(InputError, match=r"dataset\.sheet.*: good, bad"):
+        load(both, "a.xlsx")
+    with pytest.raises(InputError, match=r"row 5 \(line 8\), column y"):
+        load(both, "a.xlsx", sheet="bad")
+
+
+def test_each_file_of_a_folder_is_a_job_that_is_read_right_or_refused(cli, reference_file):
+    folder = reference_file("files/total.csv").parent
+    outcome = cli("dataset=file", f"dataset.path={folder}", "task.picture=false", "regressor=nullspace", "-m")
+    results = {Path(result["job"]["config"]["dataset"]["path"]).name: result for result in outcome.results}
+    for name, variables in {"hashlabel.csv": "x y z", "comment_head.dat": "x1 x2 x3"}.items():
+        assert (results[name]["variables"], results[name]["metrics"]["n_points"]) == (variables.split(), 30)
+    causes = {"total.csv": "'Total'", "twotables2.dat": "second table", "frac_first1.csv": "'1/2'"}
+    assert all(cause in results[name]["message"] for name, cause in causes.items())
+    assert "left out for their suffixes: mesh.obj" in outcome.err
+    assert "OBJ mesh" in cli("dataset=file", f"dataset.path={folder}/mesh.obj").err
+
+
+def test_a_pattern_gives_one_job_a_file_whatever_their_names(cli):
+    names = ["a,b.csv", "it's ${x} [1].csv"]
+    for name in [*names, "other.txt"]:
+        (cli.folder / name).write_text("".join(f"{t},{t * t}\n" for t in range(30)))
+    command = ("dataset=file", "dataset.path=*.csv", "task.picture=false", "hydra.job.chdir=true")
+    outcome = cli(*command, "-m")
+    assert [result["job"]["config"]["dataset"]["path"] for result in outcome.results] == names
+    assert outcome.code == 0
+    assert "add -m" in cli(*command).err
+    assert "has no files" in cli("dataset=file", "dataset.path=*.npy", "-m").err
