@@ -3,6 +3,7 @@
 import builtins
 import keyword
 import re
+import unicodedata
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -15,10 +16,22 @@ _GREEK = frozenset(
     """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau phi chi psi
     omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega""".split()  # noqa: SIM905
 )
-_LATEX_ESCAPES = str.maketrans(
+_LATEX_ESCAPES = (
     {character: "\\" + character for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
+    # In LaTeX's default font encoding these print as other glyphs.
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\u2013": "--", "\u2212": "-"}
 )
+_LATEX_ACCENTS = dict(
+    zip(
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
+        "`'^~=u.\"rHvc",
+        strict=True,
+    )
+)
+_LATEX_READS = "\u00d7\u2014ßæÆøØœŒłŁ°±²³¹µ·"
+# Control characters other than tab and newline, changes of direction, and halves of characters.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def to_text(polynomial: "Polynomial", digits: int | None = None) -> str:
@@ -47,15 +60,39 @@ def symbol_text(name: str) -> str:
 
 
 def symbol_latex(name: str) -> str:
-    match = re.fullmatch(r"([A-Za-z]+)_?([0-9]*)", name)
+    """Only `x1` gets a subscript, so that `x_1` stays another variable."""
+    match = re.fullmatch(r"([A-Za-z]+)([0-9]*)", name)
     if not match or not (len(match[1]) == 1 or match[1] in _GREEK):
         return rf"\text{{{escape_latex(name)}}}"
     stem = match[1] if len(match[1]) == 1 else "\\" + match[1]
     return f"{stem}_{{{match[2]}}}" if match[2] else stem
 
 
+def printable(text: str) -> str:
+    """With each control character spelled out, as in [U+001B]."""
+    return _UNPRINTABLE.sub(lambda match: _code_point(match[0]), text)
+
+
 def escape_latex(text: str) -> str:
-    return " ".join(text.split()).translate(_LATEX_ESCAPES)
+    """Text that pdfLaTeX compiles without further packages."""
+    return "".join(map(_latex_character, unicodedata.normalize("NFC", " ".join(text.split()))))
+
+
+def _latex_character(character: str) -> str:
+    if " " <= character <= "~" or character in _LATEX_ESCAPES or character in _LATEX_READS:
+        return _LATEX_ESCAPES.get(character, character)
+    letter, *marks = unicodedata.normalize("NFD", character)
+    if letter.isascii() and letter.isalpha() and (accent := _LATEX_ACCENTS.get("".join(marks))):
+        return rf"\{accent}{{{letter}}}"
+    if greek := re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", unicodedata.name(character, "")):
+        name = greek[2].lower().replace("lamda", "lambda")
+        if (name := name if greek[1] == "SMALL" else name.title()) in _GREEK:
+            return rf"\ensuremath{{\{name}}}"
+    return _code_point(character)
+
+
+def _code_point(character: str) -> str:
+    return f"[U+{ord(character):04X}]"
 
 
 def _decimal(value: Surd | float, digits: int | None) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from ..algebra.notation import printable
 from . import charts, sections
 from .boards import benchmark_study, boards
 from .gallery import gallery
@@ -54,7 +55,7 @@ class Report:
         days = sorted(
             {datetime.fromtimestamp(r["job"]["started"], UTC).date().isoformat() for r in self.records}
         )
-        return environment.get_template("page.html").render(
+        page = environment.get_template("page.html").render(
             vars(self),
             charts=charts,
             days=list(dict.fromkeys(days[:1] + days[-1:])),
@@ -63,6 +64,7 @@ class Report:
             shelves=gallery(self.studies.values()),
             versions=self._versions(),
         )
+        return printable(page)
 
     def write_tables(self, folder: Path) -> None:
         tables: list[Table | None] = [

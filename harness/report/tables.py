@@ -7,14 +7,10 @@ from dataclasses import dataclass, field
 from math import ceil, floor, inf
 from typing import Any
 
-from ..algebra.notation import escape_latex
+from ..algebra.notation import escape_latex, printable
 from ..tasks.presentation import percent, seconds
 from .statistics import Estimate
 
-# In LaTeX's default font encoding these print as other glyphs.
-_LATEX_GLYPHS = str.maketrans(
-    {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\u2013": "--"}
-)
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _LONG_TABLE = 40
 
@@ -126,14 +122,13 @@ class Table:
 
 def _csv_field(value: object) -> object:
     """A spreadsheet would run text that starts like a formula. After an apostrophe it stays text."""
-    if isinstance(value, str) and (
-        value.startswith(_FORMULA_STARTS) or value.lstrip().startswith(_FORMULA_STARTS)
-    ):
-        return "'" + value
+    if isinstance(value, str):
+        is_formula = value.startswith(_FORMULA_STARTS) or value.lstrip().startswith(_FORMULA_STARTS)
+        return "'" * is_formula + printable(value)
     return f"{value:.6g}" if isinstance(value, float) else value
 
 
 def _latex_row(texts: Iterable[str]) -> str:
-    row = " & ".join(escape_latex(each).translate(_LATEX_GLYPHS) for each in texts)
+    row = " & ".join(escape_latex(each) for each in texts)
     # After a line break or a rule, a bracket or a star would be read as its argument.
     return "{}" * row.startswith(("[", "*")) + row + r" \\"

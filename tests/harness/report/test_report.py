@@ -259,3 +259,15 @@ def test_a_mistake_gives_one_line_and_writes_nothing(tmp_path, monkeypatch, caps
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
     assert not list(tmp_path.iterdir())
+
+
+def test_exports_tell_names_apart_and_hold_no_control_characters(cli):
+    names = ["x1", "x_1", "bell\x07 \u03b8"]
+    rows = "".join(f"{a},{b},{a * b}\n" for a in range(6) for b in range(6))
+    (cli.folder / "a\x1b.csv").write_text(",".join(names) + "\n" + rows, encoding="utf-8")
+    assert cli("dataset=file", "dataset.path=*.csv", "task.picture=false", "-m").code == 0
+    (latex,) = [file.read_text() for file in cli.folder.glob("multirun/**/polynomials.tex")]
+    assert r"x_{1} \text{x\_1} - \text{bell[U+0007] \ensuremath{\theta}}" in latex
+    assert main([f"--uri={cli.uri}", f"tables={cli.folder}/out", f"output={cli.folder}/out/report.html"]) == 0
+    exports = [file.read_text(encoding="utf-8") for file in cli.folder.glob("out/*")]
+    assert len(exports) > 3 and not {"\x07", "\x1b"} & set("".join(exports))
