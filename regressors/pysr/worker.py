@@ -15,18 +15,24 @@ CONNECTION_VARIABLE = "HARNESS_PYSR_CONNECTION"
 NOT_DOWNLOADED = "its Julia packages have not been downloaded"
 
 
-def arguments_for(release: str, settings: dict[str, Any], threads: int) -> dict[str, Any]:
+def arguments_for(release: str, settings: dict[str, Any], threads: int, folder: str) -> dict[str, Any]:
     """PySR's constructor arguments, in the spelling of the given release."""
     arguments = settings | {
         "deterministic": threads == 1,
-        "temp_equation_file": True,
         "print_precision": 9,
         "progress": False,
         "verbosity": 0,
     }
     if release.startswith("0."):
-        return arguments | {"procs": 0 if threads == 1 else threads, "multithreading": threads > 1}
+        return arguments | {
+            "procs": 0 if threads == 1 else threads,
+            "multithreading": threads > 1,
+            "temp_equation_file": True,
+            "tempdir": folder,
+        }
     return arguments | {
+        # With `temp_equation_file`, these ignore `tempdir` and never remove the folder that they make.
+        "output_directory": folder,
         "parallelism": "serial" if threads == 1 else "multithreading",
         "input_stream": "devnull",
     }
@@ -38,9 +44,7 @@ def search(release: str, request: dict[str, Any]) -> list[str]:
     import numpy as np
 
     with tempfile.TemporaryDirectory(prefix="pysr-") as folder:
-        model = PySRRegressor(
-            tempdir=folder, **arguments_for(release, request["settings"], request["threads"])
-        )
+        model = PySRRegressor(**arguments_for(release, request["settings"], request["threads"], folder))
         model.fit(np.array(request["inputs"]), np.array(request["target"]), variable_names=request["names"])
         return [str(formula) for formula in model.equations_["equation"]]
 

@@ -125,5 +125,11 @@ def test_a_failed_setup_does_not_count_as_installed(tmp_path):
 )
 def test_each_release_gets_its_own_spelling_of_the_thread_budget(release, threads, expected):
     names = {"procs", "multithreading", "parallelism", "input_stream", "deterministic"}
-    arguments = arguments_for(release, {}, threads)
+    arguments = arguments_for(release, {}, threads, "scratch")
     assert {name: arguments[name] for name in names & arguments.keys()} == expected
+
+
+def test_each_release_writes_into_the_folder_that_is_removed():
+    old, new = (arguments_for(release, {}, 1, "scratch") for release in ("0.16.8", "1.5.10"))
+    assert (old["tempdir"], old["temp_equation_file"]) == ("scratch", True)
+    assert new["output_directory"] == "scratch" and "temp_equation_file" not in new
