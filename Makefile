@@ -35,7 +35,8 @@ floors:
 	$(FLOORS)/bin/python -m pip install --quiet uv pytest
 	$(FLOORS)/bin/uv pip install --quiet --python $(FLOORS)/bin/python --resolution lowest-direct \
 		--only-binary :all: --no-binary antlr4-python3-runtime --requirements pyproject.toml
-	OMP_NUM_THREADS=1 $(FLOORS)/bin/python -m pytest --quiet tests/datasets/test_file.py tests/harness/algebra \
+	PYTHONPATH='$(CURDIR)' OMP_NUM_THREADS=1 $(FLOORS)/bin/python -m pytest --quiet \
+		tests/datasets/test_file.py tests/harness/algebra \
 		tests/harness/discovery/test_proof.py tests/bps/test_task.py tests/harness/cli/test_hydra.py \
 		tests/harness/discovery/test_discover.py::test_a_curve_beside_a_surface_keeps_its_own_dimension \
 		-k 'not optuna and not submitit'

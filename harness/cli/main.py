@@ -92,6 +92,8 @@ class Command:
             return 0
         if record.get("bad_input"):
             raise InputError(record["message"])
+        if record["logged"] and record["summary"]:
+            print(self.job.launch.store.how_to_open(record["job"]["experiment"]))
         objective.require_measured(self.objectives, [record])
         return 0 if record["status"] == "ok" else FAILED
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
-from itertools import product
+from itertools import compress, product
 from typing import Any
 
 from hydra.core.config_loader import ConfigLoader
@@ -30,13 +30,12 @@ def one_job_a_file(config: DictConfig, axes: dict[str, Override]) -> str | None:
     dataset, axis = config.get("dataset") or {}, axes.get(_PATH)
     if "path" not in dataset or not (files_at := getattr(plugin_class(dataset), "files_at", None)):
         return None
-    paths = (
-        list(axis.sweep_iterator()) if axis and axis.is_discrete_sweep() else [axis.value() if axis else "${"]
-    )
-    paths = [getattr(path, "text", path) for path in paths]
-    if len(paths) == 1 and "${" in str(paths[0]):
-        # Another job may resolve it otherwise, so it is left as written unless it names several files.
+    if axis and axis.is_discrete_sweep():
+        paths = [getattr(path, "text", path) for path in axis.sweep_iterator()]
+    else:
         paths = [OmegaConf.select(config, _PATH, throw_on_resolution_failure=False)]
+        # The sweeper's own parameters are not part of this config.
+        paths = [axis.value()] if axis and paths == [None] else paths
     names = [str(path) for path in paths if path is not None]
     files = list(dict.fromkeys(file for name in names for file in files_at(name)))
     return None if files == names else f"{_PATH}={','.join(map(quoted, files))}"
@@ -88,12 +87,15 @@ class SweepLoader:
         if tuple(sweep_overrides) in self._checked:
             return self._checked[tuple(sweep_overrides)]
         parsed = OverridesParser.create().parse_overrides(sweep_overrides)
-        values = [each for each in parsed if self._is_plain(each, parsed, master_config)]
-        shape = tuple(each.get_key_element() if each in values else str(each.input_line) for each in parsed)
+        plain = [self._is_plain(each, parsed, master_config) for each in parsed]
+        shape = tuple(
+            each.get_key_element() if is_plain else str(each.input_line)
+            for each, is_plain in zip(parsed, plain, strict=True)
+        )
         if shape not in self._composed:
             self._composed[shape] = self.loader.load_sweep_config(master_config, sweep_overrides)
         config = deepcopy(self._composed[shape])
-        for each in values:
+        for each in compress(parsed, plain):
             OmegaConf.update(config, each.key_or_group, each.value())
         own = [each for each in parsed if not each.is_hydra_override()]
         config.hydra.overrides.task = [each.input_line for each in own]

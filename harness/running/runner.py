@@ -13,7 +13,7 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from ..errors import InputError, Unavailable, one_line
-from ..tracking import Entry, Store
+from ..tracking import Entry
 from .job import Job, Task
 from .launch import Launch
 from .plugins import build_plugin, plugin_class
@@ -55,15 +55,13 @@ def run_job(launch: Launch, hydra: Any, config: Any, announce: Announce) -> dict
     written = run.written_files()
     curves = write_curves(run.folder, result.curves)
     record = write_result(run.folder, result, run.facts | {"files": [file.name for file in written]})
-    announce(record, run.folder)
-
-    def log(store: Store) -> None:
-        store.log_job(Entry(run.experiment, record, curves, written), launch.sweep_run)
-        if record["summary"] and not launch.is_sweep:
-            print(store.how_to_open(run.experiment))
-
-    launch.use_store(log, run.folder)
-    return record
+    entry = Entry(run.experiment, record, curves, written)
+    try:
+        announce(record, run.folder)
+    finally:
+        # Also when nobody reads the output any more, as behind `| head`.
+        logged = launch.use_store(lambda store: store.log_job(entry, launch.sweep_run), run.folder)
+    return record | {"logged": bool(logged)}
 
 
 class _Run:

@@ -34,15 +34,12 @@ class Sweep:
         print(f"\n{text}\n\nResults: {self.folder}", flush=True)
         all_ok = len(records) == n_jobs and all(record["status"] == "ok" for record in records)
         status = "KILLED" if interrupted else "FINISHED" if all_ok else "FAILED"
-        outage, run = self.launch.outage, str(self.launch.sweep_run)
-        if outage and outage.exists():
-            print(outage.read_text(encoding="utf-8"), file=sys.stderr)
-
-        def end(store: Any) -> None:
-            store.close_sweep(self.experiment, run, status, text)
-            print(store.how_to_open(self.experiment))
-
-        self.launch.use_store(end, self.folder)
+        launch, run = self.launch, str(self.launch.sweep_run)
+        if launch.outage and launch.outage.exists():
+            print(launch.outage.read_text(encoding="utf-8"), file=sys.stderr)
+        else:
+            launch.use_store(lambda store: store.close_sweep(self.experiment, run, status, text), self.folder)
+            print(launch.store.how_to_open(self.experiment))
         return all_ok
 
 

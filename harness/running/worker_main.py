@@ -2,6 +2,7 @@
 
 import contextlib
 import faulthandler
+import gc
 import os
 import pickle
 import random
@@ -28,9 +29,13 @@ def serve(channel: int, preload: str) -> None:
         # When memory runs out, Linux should kill this process and spare the sweep.
         Path("/proc/self/oom_score_adj").write_text("1000")
     os.set_inheritable(channel, False)
+    # Imports make many objects that never die, and collecting among them is slow.
+    gc.disable()
     # If this fails, the first call fails in the same way, and says why.
     with contextlib.suppress(Exception):
         plugin_class({"_target_": preload})
+    gc.freeze()
+    gc.enable()
     session = _Session(Connection(channel))
     with contextlib.suppress(EOFError, ConnectionError):
         while True:

@@ -36,6 +36,6 @@ class StoreCommand(argparse.ArgumentParser):
             given = self.parse_intermixed_args(words)
             # The quotes that Hydra needs around some addresses are no part of them.
             return action(Store(given.uri and given.uri.strip("'\"")), given) or 0
-        except (InputError, OSError) as error:
+        except Exception as error:  # Stored results can be damaged in any way.
             print(f"error: {without_secrets(one_line(error))}", file=sys.stderr)
             return 2

@@ -70,7 +70,8 @@ class Store:
             f"        {first}then open http://127.0.0.1:5000{page}"
         )
 
-    def log_job(self, entry: Entry, sweep: str | None) -> None:
+    def log_job(self, entry: Entry, sweep: str | None) -> str:
+        """Returns the id of the new run."""
         entities, record, job = load_mlflow().entities, entry.record, entry.record["job"]
         tags, params = content.tags(record, entry.files, sweep), content.params(job)
         metrics = content.metrics(record["metrics"], entry.curves)
@@ -88,6 +89,7 @@ class Store:
                 status = "FINISHED" if record["status"] == "ok" else "FAILED"
             finally:
                 client.set_terminated(run.run_id, status)
+        return run.run_id
 
     def finished(self, experiment: str, fingerprint: str) -> dict[str, Any] | None:
         """The result of a finished run with this fingerprint, if there is one."""
@@ -194,9 +196,9 @@ class Store:
         return local_folder(run.artifact_uri, self.home) if self.address.is_database else None
 
     def _attach(self, run: Any, file: Path) -> None:
-        # MLflow reaches a server's files only through the server.
-        is_here = self.file or (self.home / SERVED_FILES).is_dir()
-        if is_here and run.artifact_uri.startswith(SERVED) and (folder := self._folder(run)):
+        # MLflow's client would look the run up again, and reaches a server's files only through the server.
+        is_here = self.file or (self.home / SERVED_FILES).is_dir() or not run.artifact_uri.startswith(SERVED)
+        if is_here and (folder := self._folder(run)):
             folder.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, folder / file.name)
         else:

@@ -205,6 +205,7 @@ def trained(quiver, **settings):
 def test_ppo_beats_itself_with_learning_off_and_finds_a_minimal_chamber():
     verdict, learning = trained(named_quiver("su2_nf4"), max_steps=16_000)
     _, fixed = trained(named_quiver("su2_nf4"), max_steps=16_000, learning_rate=0)
+    assert "steps_so_far" in learning[0] and "steps" not in learning[0]
     late = [np.mean([point["success_rate"] for point in curves[-6:]]) for curves in (learning, fixed)]
     assert late[0] > 0.8 > 0.5 > late[1]
     assert len(verdict.sequence) == 12

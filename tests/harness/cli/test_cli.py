@@ -101,3 +101,10 @@ def test_help_lists_the_choices(cli):
     assert outcome.code == 0
     assert "asmc, asmc_plus, nullspace" in outcome.out
     assert "timeout:" in outcome.out
+
+
+def test_a_job_is_logged_though_nobody_reads_its_output(cli):
+    process = cli.start(*CIRCLE)
+    process.stdout.close()
+    process.wait(timeout=600)
+    assert [run.info.status for run in cli.runs()] == ["FINISHED"]

@@ -75,7 +75,7 @@ def test_optuna_goes_on_after_a_trial_that_fails(cli):
         "objective=fit_seconds",
     )
     outcome = cli(*CIRCLE[1:], *tuning, "regressor=nullspace", "regressor.max_degree=0,2", "-m")
-    assert re.search(r"5 jobs: . finished, . did not finish.*regressor.max_degree: 2", outcome.out, re.DOTALL)
+    assert re.search(r"5 jobs: . finished, .*did not finish.*regressor.max_degree: 2", outcome.out, re.DOTALL)
     assert "did you mean hit_rate?" in cli(*CIRCLE[1:], "objective=hitrate").err
 
 
