@@ -94,4 +94,4 @@ def test_exports_keep_odd_names_as_names():
     texts = exports([Polynomial.parse("E - x_1**2", variables)], family, variables)
     assert sympy.sympify(texts["sympy"]) == ([energy - position**2], {energy: position**2})
     assert texts["mathematica"] == "{{var[1] - var[2]^2}, {var[1] -> var[2]^2}}"
-    assert "E &= x_{1}^{2}" in texts["latex"]
+    assert r"E &= \text{x\_1}^{2}" in texts["latex"]
