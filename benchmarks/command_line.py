@@ -12,6 +12,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 
+import numpy as np
+
 from .common import ROOT, median_seconds, show, timed
 
 OPEN_STORE = "import mlflow; mlflow.MlflowClient('sqlite:///mlflow.db').search_experiments()"
@@ -36,15 +38,16 @@ def until_shown(checkouts: Sequence[Path], folder: Path) -> list[float]:
 
 
 def job_seconds(checkouts: Sequence[Path], folder: Path) -> list[float]:
-    """For each, the difference between sweeps of 105 and of 5 jobs, over 100."""
+    """For each, the difference between sweeps of 55 and of 5 jobs, each the fastest of three, over 50."""
     (folder / "regressor").mkdir()
     (folder / "regressor" / "idle.yaml").write_text("_target_: idle.Idle\n")
     (folder / "idle.py").write_text("class Idle:\n    def fit(self, points):\n        return []\n")
     sweep = "--config-dir . regressor=idle dataset=variety resume=false -m seed=range({})"
-    totals = [
-        [seconds_until(" jobs: ", sweep.format(n), each, folder) for n in (5, 105)] for each in checkouts
+    rounds = [
+        [[seconds_until(" jobs: ", sweep.format(n), each, folder) for n in (5, 55)] for each in checkouts]
+        for _ in range(3)
     ]
-    return [(long - short) / 100 for short, long in totals]
+    return [(long - short) / 50 for short, long in np.min(rounds, axis=0)]
 
 
 def compare(other: Path, folder: Path) -> None:
