@@ -81,7 +81,7 @@ def escape_latex(text: str) -> str:
 def _latex_character(character: str) -> str:
     if " " <= character <= "~" or character in _LATEX_ESCAPES or character in _LATEX_READS:
         return _LATEX_ESCAPES.get(character, character)
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if letter.isascii() and letter.isalpha() and (accent := _LATEX_ACCENTS.get("".join(marks))):
         return rf"\{accent}{{{letter}}}"
     if greek := re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", unicodedata.name(character, "")):
