@@ -60,6 +60,9 @@ def test_repeats_do_not_depend_on_the_number_of_workers(cli, add_plugin):
         ("repeats=0", "repeats must be a whole number"),
         ("seed=(1)+2", "quote the value"),
         ("regressor=asmc,nope -m", "unknown regressor 'nope'"),
+        ("seed=range(0) -m", "the sweep has no jobs"),
+        ("hydra/sweeper=optuna seed=0,1 -m", "objective=hit_rate"),
+        ("-cp nowhere", "nowhere is not a folder"),
         ("dataset=variety regressor.max_degree=0", "max_degree must be"),
     ],
 )
@@ -98,3 +101,10 @@ def test_help_lists_the_choices(cli):
     assert outcome.code == 0
     assert "asmc, asmc_plus, nullspace" in outcome.out
     assert "timeout:" in outcome.out
+
+
+def test_a_job_is_logged_though_nobody_reads_its_output(cli):
+    process = cli.start(*CIRCLE)
+    process.stdout.close()
+    process.wait(timeout=600)
+    assert [run.info.status for run in cli.runs()] == ["FINISHED"]
