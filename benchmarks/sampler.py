@@ -13,6 +13,7 @@ from harness.datasets import Sugra5
 from harness.datasets.sampling.adam import AdamDescent
 from harness.potentials.descent import DampedDescent
 from harness.potentials.outcome import occupied_cells
+from harness.potentials.space import Space
 
 from .common import show
 
@@ -23,11 +24,12 @@ def main() -> None:
     torch.set_num_threads(1)
     n_starts = int(sys.argv[sys.argv.index("--starts") + 1]) if "--starts" in sys.argv else 100_000
     landscape = Sugra5().landscape
+    space = Space(landscape, np.tile([-2.0, 2.0], (5, 1)))
     starts = np.random.default_rng(0).uniform(-2, 2, (n_starts, 5))
-    DampedDescent(landscape, np.full(5, 2.0))(starts[:10])
+    DampedDescent(space)(starts[:10])
     methods = {
         "`adam`": lambda: AdamDescent(landscape, "cpu"),
-        "`fast`": lambda: DampedDescent(landscape, np.full(5, 2.0)),
+        "`fast`": lambda: DampedDescent(space),
     }
     rows, baseline = [], None
     for name, build in methods.items():

@@ -9,6 +9,7 @@ __getattr__, __all__ = lazy_exports(
         "Potential": ".potential",
         "Sugra5": ".sugra",
         "Sugra13": ".sugra",
+        "Sugra22": ".sugra",
         "Variety": ".variety",
     },
 )

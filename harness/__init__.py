@@ -19,6 +19,7 @@ __getattr__, __all__ = lazy_exports(
         "Polynomial": ".algebra.polynomial",
         "Regressor": ".contracts",
         "Unavailable": ".errors",
+        "discover": ".tasks.library",
         "monomials": ".algebra",
     },
 )

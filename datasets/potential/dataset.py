@@ -4,28 +4,30 @@ import hashlib
 import logging
 import math
 from collections.abc import Callable, Mapping, Sequence
-from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from harness.arrays import Floats
+from harness.algebra.formula import COMPLEX_FUNCTIONS
 from harness.cache import source_digest
-from harness.errors import InputError, require_choice, require_number, require_positive
-from harness.potentials.landscape import CriticalCloud, FormulaLandscape, Landscape
+from harness.errors import InputError, require_choice, require_integer, require_number, require_positive
+from harness.potentials.cloud import CriticalCloud
+from harness.potentials.landscape import FormulaLandscape, Landscape
 
 from ..sampling.sampler import Sampler
+from . import settings
+from .model import Model, real_names
+from .reading import Reader, without_name
 
-MAX_FIELDS = 40
-_DEFAULT_BOX = 2.0
+_LETTERS = {"expression": "V", "superpotential": "W", "kahler": "K"}
 
 
 class Potential:
-    """Critical points of `expression`, a formula, or of `function`, written in PyTorch.
+    """Critical points of `expression`, of `function` (in PyTorch), or of a `superpotential` and `kahler`.
 
     The function takes a tensor for each field or, if `fields` names them, one (n, d) tensor.
     `held` fields are fixed after differentiating, so their equations must hold too.
+    `model` is a YAML file with any of the settings that describe the model. See docs/discovery.md.
     """
 
     def __init__(
@@ -34,7 +36,7 @@ class Potential:
         function: str | Callable[..., Any] | None = None,
         fields: Sequence[str] | None = None,
         held: Mapping[str, float | str] | None = None,
-        box: Any = _DEFAULT_BOX,
+        box: Any = None,
         exponentiate: Sequence[str] | None = None,
         level: float | None = None,
         n_points: int = 10_000,
@@ -43,82 +45,166 @@ class Potential:
         device: str = "cpu",
         noise: float = 0.0,
         outliers: float = 0.0,
+        *,
+        superpotential: str | None = None,
+        kahler: str | None = None,
+        complex: Sequence[str] | None = None,
+        couplings: Mapping[str, float | str] | None = None,
+        definitions: Mapping[str, str] | None = None,
+        metric: Any = None,
+        periodic: Sequence[str] | Mapping[str, float | str] | None = None,
+        spacetime: int | None = None,
+        model: str | Path | None = None,
     ) -> None:
         self.sampler = Sampler(n_points, seed, method, device, noise, outliers)
-        self.level = None if level is None else require_number("dataset.level", level, -math.inf)
-        if (expression is None) == (function is None):
-            raise InputError("set one of dataset.expression (a formula) and dataset.function (module.name)")
-        names = _names("dataset.fields", fields) or None
-        settings = (_held_values(held), _names("dataset.exponentiate", exponentiate))
-        self.landscape: Landscape
-        if expression is not None:
-            from .formula import PotentialFormula
-
-            formula = PotentialFormula(expression, names)
-            self.landscape = FormulaLandscape(formula.fields, *settings, formula)
-            self.box = _checked_box(self.landscape, box)
-            self._key = str(formula.expression).encode()
-            try:
-                self.landscape.first_order_nodes  # noqa: B018
-            except ZeroDivisionError:
-                raise InputError("the potential divides by zero at the values of dataset.held") from None
-        else:
-            from .function import TorchLandscape, argument_names, load_function
-
-            loaded = load_function(function)
-            arguments = argument_names(loaded)
-            stacked = len(arguments) == 1 and names is not None
-            self.landscape = TorchLandscape(names or arguments, *settings, loaded, stacked)
-            self.box = _checked_box(self.landscape, box)
-            self._key = self.landscape.fingerprint(self.box)
+        given: dict[str, Any] = {
+            "expression": expression,
+            "function": function,
+            "superpotential": superpotential,
+            "kahler": kahler,
+            "fields": fields,
+            "complex": complex,
+            "couplings": couplings,
+            "definitions": definitions,
+            "metric": metric,
+            "periodic": periodic,
+            "spacetime": spacetime,
+            "held": held,
+            "box": box,
+            "exponentiate": exponentiate,
+            "level": level,
+        }
+        self._configure(given if model is None else settings.with_file(model, given))
 
     def generate(self) -> CriticalCloud:
-        key = (hashlib.sha256(self._key).hexdigest(), source_digest([Path(__file__).parent]))
-        cloud = self.sampler.cloud("potential", key, self.landscape, self.box, self.level)
-        if cloud.dimension == 0:
-            logging.getLogger(__name__).warning("The critical points are isolated: they form no family.")
+        cloud = self.sampler.cloud("potential", self._key, self.space, self.level, **self._facts)
+        isolated = ["The critical points seem isolated: the sampler met no family."] * (cloud.dimension == 0)
+        for note in [*cloud.notes, *isolated]:
+            logging.getLogger(__name__).warning(note)
         return cloud
 
+    def explore(self, seconds: float) -> CriticalCloud:
+        """Critical points at every value of V, for `task=discover`."""
+        if self.sampler.noise or self.sampler.outliers:
+            return self.generate()
+        return self.sampler.survey("potential", self._key, self.space, self.level, seconds, **self._facts)
 
-def _names(setting: str, given: Any) -> tuple[str, ...]:
-    names = [given] if isinstance(given, str) else [] if given is None else given
-    if not isinstance(names, Sequence) or not all(isinstance(name, str) for name in names):
-        raise InputError(f"{setting} must be a list of names, such as [x,y], not {given!r}")
-    if len(set(names)) < len(names):
-        raise InputError(f"{setting} names a field twice")
-    return tuple(names)
+    def _configure(self, given: Mapping[str, Any]) -> None:
+        if sum(given[name] is not None for name in ("expression", "function", "superpotential")) != 1:
+            raise InputError(
+                "set one of dataset.expression (a formula), dataset.superpotential "
+                "and dataset.function (module.name)"
+            )
+        function, listed = given["function"], settings.names("fields", given["fields"])
+        couplings, stacked = settings.mapping("couplings", given["couplings"]), False
+        if function is not None:
+            from .function import TorchLandscape, argument_names, load_function
+
+            if given["complex"] or given["kahler"]:
+                raise InputError(
+                    "dataset.function takes real fields: remove dataset.complex and dataset.kahler"
+                )
+            function = load_function(function)
+            arguments = tuple(name for name in argument_names(function) if name not in couplings)
+            stacked, listed = len(arguments) == 1 and bool(listed), listed or arguments
+        model, reader = _read(given, listed, couplings)
+        common = (
+            model.fields,
+            settings.held_values(given["held"], model.complex_fields),
+            settings.names("exponentiate", given["exponentiate"]),
+        )
+        terms = model.terms if model.complex_fields or model.metric else None
+        self.landscape: Landscape
+        if function is None:
+            self.landscape = FormulaLandscape(*common, model.potential, terms=terms)
+        else:
+            values = {name: _real(reader, couplings[name], f"the coupling {name}") for name in reader.unused}
+            function = partial(function, **values) if values else function
+            self.landscape = TorchLandscape(*common, function, stacked, terms=terms)
+        settings.require_fields(self.landscape)
+        try:
+            self.landscape.term_nodes, getattr(self.landscape, "first_order_nodes", None)
+        except ZeroDivisionError:
+            raise InputError(
+                "the model divides by zero: its metric is singular, or dataset.held sits on a pole"
+            ) from None
+
+        periods = given["periodic"]
+        if not isinstance(periods, Mapping):
+            periods = dict.fromkeys(settings.names("periodic", periods), math.tau)
+        lengths = {
+            name: require_positive(f"the period of {name}", _real(reader, text, f"the period of {name}"))
+            for name, text in periods.items()
+        }
+        self.space = settings.field_space(self.landscape, given["box"], lengths, model.kahler is not None)
+        content = repr(model).encode()
+        if not isinstance(self.landscape, FormulaLandscape):
+            content += self.landscape.fingerprint(self.space.box)
+        settings.require_periods(self.space)
+        self._key = (hashlib.sha256(content).hexdigest(), source_digest([Path(__file__).parent]))
+
+        f_terms_only = model.superpotential is not None and model.kahler is None
+        level = 0 if given["level"] is None and f_terms_only else given["level"]
+        self.level = None if level is None else require_number("dataset.level", level, -math.inf)
+        spacetime = 4 if given["spacetime"] is None else given["spacetime"]
+        self._facts: dict[str, Any] = {
+            "spacetime": require_integer("dataset.spacetime", spacetime, 3, 26),
+            "notes": reader.notes,
+        }
 
 
-def _held_values(held: Any) -> dict[str, Fraction]:
-    try:
-        return {name: Fraction(str(value)) for name, value in ({} if held is None else held).items()}
-    except (AttributeError, ValueError, ZeroDivisionError):
-        raise InputError(
-            f"dataset.held must give each field a number, such as {{z:0}}, not {held!r}"
-        ) from None
+def _read(
+    given: Mapping[str, Any], listed: Sequence[str], couplings: Mapping[str, Any]
+) -> tuple[Model, Reader]:
+    texts = {
+        name: without_name(given[name], letter, name)
+        for name, letter in _LETTERS.items()
+        if given[name] is not None
+    }
+    complex_fields = settings.names("complex", given["complex"])
+    definitions = settings.mapping("definitions", given["definitions"])
+    reader = Reader(
+        [*texts.values(), *_entries(given["metric"])], listed, complex_fields, couplings, definitions
+    )
+    if reader.unused and given["function"] is None:
+        raise InputError(f"the coupling {reader.unused[0]} is in no formula: check its spelling")
+    if texts.keys() & {"superpotential", "kahler"}:
+        complex_fields = complex_fields or reader.names
+        if given["metric"] is not None:
+            raise InputError("complex fields take their metric from dataset.kahler: remove dataset.metric")
+        if stray := [name for name in reader.names if name not in complex_fields]:
+            raise InputError(f"{stray[0]} is in neither dataset.complex nor dataset.couplings: add it to one")
+    for name in complex_fields:
+        require_choice("field in dataset.complex", name, listed or complex_fields)
+    formulas = {name: reader(text) for name, text in texts.items()}
+    if formulas and not any(each.free_symbols for each in formulas.values()):
+        raise InputError("the potential is a constant: write it in at least one field")
+    if "superpotential" in formulas:
+        parts = formulas["superpotential"].atoms(*COMPLEX_FUNCTIONS.values())
+        if any(part.free_symbols for part in parts):
+            raise InputError(
+                "dataset.superpotential must be holomorphic: remove conj, abs, re and im of fields"
+            )
+    if given["metric"] is not None:
+        rows = settings.metric_rows(given["metric"], real_names(reader.names, complex_fields))
+        metric = formulas["metric"] = [[reader(entry) for entry in row] for row in rows]
+        if any((row[j] - metric[j][i]).expand() != 0 for i, row in enumerate(metric) for j in range(i)):
+            raise InputError("dataset.metric must be symmetric")
+    return Model(reader.names, complex_fields, **formulas), reader
 
 
-def _checked_box(landscape: Landscape, box: Any) -> Floats:
-    """Check every setting that names a field, and return a row (low, high) for each free one."""
-    if len(landscape.fields) > MAX_FIELDS:
-        raise InputError(f"the potential has {len(landscape.fields)} fields, and the limit is {MAX_FIELDS}")
-    for name in landscape.held:
-        require_choice("field in dataset.held", name, landscape.fields)
-    if not landscape.variables:
-        raise InputError("no field is left free: name fewer in dataset.held")
-    for name in landscape.exponentiated:
-        require_choice("free field in dataset.exponentiate", name, landscape.variables)
-    ranges = box if isinstance(box, Mapping) else dict.fromkeys(landscape.variables, box)
-    for name in ranges:
-        require_choice("free field in dataset.box", name, landscape.variables)
-    return np.array([_interval(ranges.get(name, _DEFAULT_BOX)) for name in landscape.variables])
+def _entries(given: Any) -> list[Any]:
+    """Those of nested lists and mappings."""
+    if isinstance(given, str) or not isinstance(given, Mapping | Sequence):
+        return [] if given is None else [given]
+    return [
+        entry
+        for part in (given.values() if isinstance(given, Mapping) else given)
+        for entry in _entries(part)
+    ]
 
 
-def _interval(given: Any) -> tuple[float, float]:
-    if isinstance(given, str) or not isinstance(given, Sequence):
-        half_width = require_positive("dataset.box", given)
-        return -half_width, half_width
-    ends = [require_number("dataset.box", end, -1e100, 1e100) for end in given]
-    if len(ends) != 2 or ends[0] >= ends[1]:
-        raise InputError(f"a range in dataset.box is [low,high] with low below high, not {given!r}")
-    return ends[0], ends[1]
+def _real(reader: Reader, text: Any, what: str) -> float:
+    if not (value := reader.number(text, what)).is_real:
+        raise InputError(f"{what} must be real, not {text!r}")
+    return float(value)

@@ -1,6 +1,7 @@
 """A potential given as a PyTorch function, differentiated by autograd."""
 
 import inspect
+import math
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -13,8 +14,13 @@ import torch
 
 from harness.arrays import Floats
 from harness.errors import InputError, one_line
-from harness.potentials.graph import apply_to_arrays
-from harness.potentials.landscape import Derivatives, Landscape, Rule
+from harness.potentials.landscape import Landscape
+
+# Rows in one pass of autograd: enough to hide its overhead, and few enough to stay in the cache.
+_ROWS_AT_ONCE = 1024
+_SMALL_NORM = 1 / 16
+"""Below it, the exponential's Taylor series is exact to rounding at degree 9."""
+_MAX_SQUARINGS = 16
 
 
 def load_function(function: Any) -> Callable[..., Any]:
@@ -40,17 +46,20 @@ class TorchLandscape(Landscape):
     stacked: bool
     """Whether it takes one (n, d) tensor, rather than a tensor for each field."""
 
-    def compile(self, rule: Rule, n_extra: int = 0) -> Callable[[Floats], Floats]:
-        def run(inputs: Floats) -> Floats:
-            n_free = len(self.variables)
-            with np.errstate(all="ignore"):
-                outputs = rule(self._derivatives(inputs[:n_free]), list(inputs[n_free:]), apply_to_arrays)
-            return np.array(outputs)
+    def value_and_gradient(self, points: Floats) -> tuple[Floats, Floats]:
+        parts = [self._slopes(self._leaf(chunk), False) for chunk in _chunks(points)]
+        values, slopes = (torch.cat(each).detach().numpy() for each in zip(*parts, strict=True))
+        return values, slopes
 
-        return run
+    def derivatives(self, points: Floats) -> tuple[Floats, Floats, Floats]:
+        values, slopes, hessians = map(
+            np.concatenate, zip(*map(self._derivatives, _chunks(points)), strict=True)
+        )
+        return values, slopes, hessians[:, :, self.free]
 
     def torch_gradient(self, columns: Sequence[Any]) -> Sequence[Any]:
-        return self._value_and_gradient(columns)[1]
+        fields = self.all_fields(columns, lambda value: torch.full_like(columns[0], float(value)))
+        return self._slopes(torch.stack(fields, dim=1), True)[1].unbind(1)
 
     def fingerprint(self, box: Floats) -> bytes:
         """Its values at fixed points, which follow closures, weights and imported code, and its source."""
@@ -65,35 +74,68 @@ class TorchLandscape(Landscape):
                 raise InputError(
                     f"dataset.function fails on tensors of {', '.join(self.fields)}: {one_line(error)}"
                 ) from error
-        file = getattr(sys.modules.get(getattr(self.function, "__module__", "")), "__file__", None)
+        module = getattr(getattr(self.function, "func", self.function), "__module__", "")
+        file = getattr(sys.modules.get(module), "__file__", None)
         source = Path(file).read_bytes() if file and Path(file).is_file() else b""
         return source + np.column_stack(values).tobytes()
 
-    def _value_and_gradient(self, columns: Sequence[Any]) -> tuple[Any, Sequence[Any]]:
-        fields = self.all_fields(
-            columns, lambda value: torch.full_like(columns[0], float(value), requires_grad=True)
-        )
-        value = self.function(torch.stack(fields, dim=1)) if self.stacked else self.function(*fields)
-        if not torch.is_tensor(value) or value.numel() != len(columns[0]) or not value.requires_grad:
+    def _leaf(self, points: Floats) -> Any:
+        columns = self.all_fields(list(points.T), lambda value: np.full(len(points), float(value)))
+        return torch.tensor(np.column_stack(columns), requires_grad=True)
+
+    def _slopes(self, fields: Any, create_graph: bool) -> tuple[Any, Any]:
+        with _QuickExponential():
+            value = self.function(fields) if self.stacked else self.function(*fields.unbind(1))
+        if not torch.is_tensor(value) or value.numel() != len(fields) or not value.requires_grad:
             raise InputError(
                 "dataset.function must return one value for each point, built by PyTorch operations"
             )
-        return value.reshape(-1), _gradient(value, fields, create_graph=True)
+        return value.reshape(-1), _gradient(value, fields, create_graph)
 
-    def _derivatives(self, inputs: Floats) -> Derivatives:
-        columns = [torch.tensor(row, requires_grad=True) for row in inputs]
-        value, slopes = self._value_and_gradient(columns)
-        hessian = [[entry.numpy() for entry in _gradient(slope, columns)] for slope in slopes]
-        return Derivatives(value.detach().numpy(), [slope.detach().numpy() for slope in slopes], hessian)
+    def _derivatives(self, points: Floats) -> tuple[Floats, Floats, Floats]:
+        """Few points are repeated, so that one backward pass gives several rows of their Hessians."""
+        n, size = len(points), len(self.fields)
+        n_passes = -(-size // max(_ROWS_AT_ONCE // n, 1))
+        repeats = -(-size // n_passes)
+        fields = self._leaf(np.tile(points, (repeats, 1)))
+        value, slopes = self._slopes(fields, True)
+        copies = slopes.reshape(repeats, n, size)
+        rows = [
+            _gradient(copies.diagonal(first, 0, 2), fields).reshape(repeats, n, size)
+            for first in range(0, size, repeats)
+        ]
+        hessians = torch.cat(rows)[:size].transpose(0, 1)
+        return value[:n].detach().numpy(), copies[0].detach().numpy(), hessians.numpy()
 
 
-def _gradient(values: Any, inputs: Sequence[Any], create_graph: bool = False) -> Sequence[Any]:
+class _QuickExponential(torch.overrides.TorchFunctionMode):
+    """PyTorch differentiates `matrix_exp` twice through a matrix four times as wide. Products are quicker."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func not in (torch.matrix_exp, torch.linalg.matrix_exp, torch.Tensor.matrix_exp) or not args:
+            return func(*args, **(kwargs or {}))
+        norm = float(args[0].detach().abs().sum(-1).nan_to_num(0, 0, 0).max())
+        squarings = min(math.ceil(math.log2(max(norm / _SMALL_NORM, 1))), _MAX_SQUARINGS)
+        small = args[0] / 2**squarings
+        powers = [small, square := small @ small, square @ small]
+        low, middle, high = (
+            sum(power / math.factorial(first + n) for n, power in enumerate(powers)) for first in (1, 4, 7)
+        )
+        # Without its leading 1, which would cost a bit at each squaring.
+        rest = low + powers[2] @ (middle + powers[2] @ high)
+        for _ in range(squarings):
+            rest = torch.add(rest @ rest, rest, alpha=2)
+        return rest + torch.eye(rest.shape[-1], dtype=rest.dtype, device=rest.device)
+
+
+def _chunks(points: Floats) -> list[Floats]:
+    return np.array_split(points, 1 + len(points) // (4 * _ROWS_AT_ONCE))
+
+
+def _gradient(values: Any, fields: Any, create_graph: bool = False) -> Any:
     """Each point's own derivatives, since no point's value depends on another point."""
     if not values.requires_grad:
-        return [torch.zeros_like(each) for each in inputs]
-    found = torch.autograd.grad(
-        values.sum(), inputs, retain_graph=True, create_graph=create_graph, allow_unused=True
-    )
-    return [
-        torch.zeros_like(each) if slope is None else slope for slope, each in zip(found, inputs, strict=True)
-    ]
+        return torch.zeros_like(fields)
+    return torch.autograd.grad(
+        values.sum(), fields, retain_graph=True, create_graph=create_graph, materialize_grads=True
+    )[0]

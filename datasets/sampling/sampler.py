@@ -13,8 +13,10 @@ from harness.arrays import Floats
 from harness.cache import Arrays, cached_arrays, source_digest
 from harness.errors import require_choice, require_integer
 from harness.points import MIN_POINTS
-from harness.potentials.landscape import CriticalCloud, Landscape, Survey
+from harness.potentials.cloud import CriticalCloud, Survey
+from harness.potentials.landscape import Landscape
 from harness.potentials.outcome import ESCAPED, UNCONVERGED
+from harness.potentials.space import Space
 
 from ..corruption import corrupt, require_corruption
 
@@ -53,65 +55,89 @@ class Sampler:
         self,
         name: str,
         key: object,
-        landscape: Landscape,
-        box: Floats,
+        space: Space,
         level: float | None = None,
         chart: Chart | None = None,
         **facts: Any,
     ) -> CriticalCloud:
-        """`key` identifies the potential, and `box` has a row (low, high) for each free field.
+        """Points on V = `level`, or else on the value that holds the most extended family.
 
-        The cloud lies on V = `level`, or else on the value that holds the most extended family.
+        `key` identifies the potential.
         """
-        setting = (key, landscape.fields, dict(landscape.held), box.tolist(), level)
-        descent = (self.n_points, self.seed, self.method, self.method == "adam" and self.device)
-        found = cached_arrays(
-            (setting, descent, source_digest(_SOURCES)), lambda: self._search(landscape, box, level)
-        )
-        columns, units = found["points"], np.ptp(box, axis=1) / 2
+        found = self._cached("search", key, space, level, self.n_points + N_HELD_OUT)
+        columns = found["points"]
         if chart:
-            landscape, columns = chart.landscape, chart.convert(columns)
-            units = np.ones(columns.shape[1])
-        columns = landscape.to_columns(columns)
+            columns = chart.convert(columns)
+            space = Space(chart.landscape, np.median(columns, axis=0)[:, None] + [-1.0, 1.0])
+        columns = space.landscape.to_columns(columns)
         rows = np.flatnonzero(found["chosen"])
         points = corrupt(
             columns[rows[: self.n_points]], self.noise, self.outliers, np.random.default_rng(self.seed)
         )
         # The cloud's points and, unless one value of V was asked for, the others that were met on the way.
         seen = slice(rows[self.n_points]) if level is None else rows[: self.n_points]
-        survey = Survey(
-            columns[seen],
-            found["values"][seen],
-            found["levels"][seen],
-            found["gradient_norms"],
-            found["losses"],
-        )
-        n_fates = found["n_fates"].tolist()
-        metrics = {
-            "n_starts": sum(n_fates),
-            "n_unconverged": n_fates[UNCONVERGED],
-            "n_escaped": n_fates[ESCAPED],
-            "n_other_values": len(columns) - len(rows),
-            "n_dropped": sum(n_fates) - len(rows),
-        }
-        if np.ptp(found["levels"][rows]) == 0:
-            metrics["potential_value"] = float(np.median(found["values"][rows]))
         return CriticalCloud(
             name,
-            pd.DataFrame(points, columns=list(landscape.variables)),
+            pd.DataFrame(points, columns=list(space.landscape.variables)),
             held_out=columns[rows[self.n_points :][:N_HELD_OUT]],
             clean=True,
             noise=float(self.noise),
             dimension=int(found["dimension"]),
-            metrics=metrics,
-            landscape=landscape,
-            units=units,
-            survey=None if self.noise or self.outliers else survey,
+            metrics=_metrics(found),
+            space=space,
+            survey=None if self.noise or self.outliers else _survey(found, columns, seen),
+            level=level,
             **facts,
         )
 
-    def _search(self, landscape: Landscape, box: Floats, level: float | None) -> Arrays:
-        # Imported here, so that a cached cloud loads no numerical library beyond NumPy.
-        from .search import search
+    def survey(
+        self, name: str, key: object, space: Space, level: float | None, seconds: float, **facts: Any
+    ) -> CriticalCloud:
+        """Points at every value of V, or at `level`, from a search of at most `seconds`."""
+        found = self._cached("explore", key, space, level, self.n_points, seconds)
+        survey = _survey(found, space.landscape.to_columns(found["points"]), found["chosen"])
+        points = pd.DataFrame(survey.points, columns=list(space.landscape.variables))
+        metrics = _metrics(found) | {
+            "search_complete": int(found["complete"]),
+            "search_seconds": float(found["seconds"]),
+        }
+        return CriticalCloud(name, points, metrics=metrics, space=space, survey=survey, level=level, **facts)
 
-        return search(landscape, box, level, self.n_points + N_HELD_OUT, self.seed, self.method, self.device)
+    def _cached(self, task: str, key: object, space: Space, *aims: Any) -> Arrays:
+        def compute() -> Arrays:
+            # Imported here, so that a cached cloud loads no numerical library beyond NumPy.
+            from .exploration import explore
+            from .search import search
+
+            find: Any = explore if task == "explore" else search
+            return find(space, *aims, self.seed, self.method, self.device)
+
+        setting = (key, space.landscape.fields, dict(space.landscape.held), space.box.tolist(), space.curved)
+        descent = (
+            task,
+            aims,
+            np.ravel(space.periods).tolist(),
+            self.seed,
+            self.method,
+            self.method == "adam" and self.device,
+        )
+        return cached_arrays((setting, descent, source_digest(_SOURCES)), compute)
+
+
+def _survey(found: Arrays, columns: Floats, rows: Any) -> Survey:
+    values, levels, rough = (found[name][rows] for name in ("values", "levels", "rough"))
+    return Survey(columns[rows], values, levels, rough, found["gradient_norms"], found["losses"])
+
+
+def _metrics(found: Arrays) -> dict[str, float]:
+    n_fates, chosen = found["n_fates"].tolist(), found["chosen"] & ~found["rough"]
+    metrics = {
+        "n_starts": sum(n_fates),
+        "n_unconverged": n_fates[UNCONVERGED],
+        "n_escaped": n_fates[ESCAPED],
+        "n_other_values": int((~found["chosen"]).sum()),
+        "n_dropped": sum(n_fates) - int(chosen.sum()),
+    }
+    if len(np.unique(found["levels"][chosen])) == 1:
+        metrics["potential_value"] = float(np.median(found["values"][chosen]))
+    return metrics

@@ -1,5 +1,5 @@
 """Vacua of the supergravity potential."""
 
-from .datasets import Sugra5, Sugra13
+from .datasets import Sugra5, Sugra13, Sugra22
 
-__all__ = ["Sugra5", "Sugra13"]
+__all__ = ["Sugra5", "Sugra13", "Sugra22"]

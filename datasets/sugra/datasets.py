@@ -1,4 +1,4 @@
-"""The five-scalar slice of the paper, and the full theory of thirteen."""
+"""The five-scalar slice of the paper, the theory of thirteen, and all twenty-two."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -8,7 +8,9 @@ import numpy as np
 
 from harness.cache import source_digest
 from harness.errors import require_choice
-from harness.potentials.landscape import CriticalCloud, FormulaLandscape
+from harness.potentials.cloud import CriticalCloud
+from harness.potentials.landscape import FormulaLandscape
+from harness.potentials.space import Space
 
 from ..sampling.sampler import Chart, Sampler
 from . import theory
@@ -28,7 +30,9 @@ class Sugra5(Sampler):
 
     def generate(self) -> CriticalCloud:
         box, physics = np.tile([-2.0, 2.0], (5, 1)), SugraPhysics(self.landscape, theory.paper_scalars)
-        return self.cloud("sugra5", _key(), self.landscape, box, targets=paper_relations(), physics=physics)
+        return self.cloud(
+            "sugra5", _key(), Space(self.landscape, box), targets=paper_relations(), physics=physics
+        )
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,27 @@ class Sugra13(Sampler):
             chart = Chart(landscape, physics.to_metric_fields)
             physics = SugraPhysics(landscape, theory.metric_scalars)
         box = np.tile([-1.0, 1.0], (13, 1))
-        return self.cloud("sugra13", _key(), self.landscape, box, chart=chart, physics=physics)
+        return self.cloud("sugra13", _key(), Space(self.landscape, box), chart=chart, physics=physics)
+
+
+@dataclass(frozen=True)
+class Sugra22(Sampler):
+    """Vacua of all 22 scalars of eq. A.12. The columns are those of `Sugra13`, then the rest of xi."""
+
+    n_points: int = 1000
+
+    landscape = FormulaLandscape((*theory.FIELDS, *theory.XI_FIELDS), {}, (), theory.paper_potential)
+
+    def generate(self) -> CriticalCloud:
+        landscape = FormulaLandscape(
+            (*theory.METRIC_FIELDS, *theory.XI_FIELDS), {}, (), theory.metric_potential
+        )
+        chart = Chart(landscape, SugraPhysics(self.landscape, theory.paper_scalars).to_metric_fields)
+        # From further out, nearly every start runs off.
+        space = Space(self.landscape, np.tile([-0.5, 0.5], (22, 1)))
+        return self.cloud(
+            "sugra22", _key(), space, chart=chart, physics=SugraPhysics(landscape, theory.metric_scalars)
+        )
 
 
 def _key() -> str:

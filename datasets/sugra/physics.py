@@ -35,21 +35,20 @@ class SugraPhysics:
 
         graph = Graph()
         inputs = [graph.input(position) for position in range(N_SCALARS)]
-        state = theory.metric_scalars(inputs[:13], graph.apply)
-        state.xi[:, :3] = np.array(inputs[13:]).reshape(3, 3)
+        state = theory.metric_scalars(inputs, graph.apply)
         value = theory.potential(state)
         matrices = np.ravel([jacobian(gradient(value, inputs), inputs), _kinetic_term(state, inputs)])
-        padded = np.pad(self.to_metric_fields(points), ((0, 0), (0, N_SCALARS - 13)))
+        padded = np.pad(self.to_metric_fields(points), ((0, 0), (0, N_SCALARS - len(self.landscape.fields))))
         rows = Tape([value, *matrices], N_SCALARS)(padded.T)
         hessian, kinetic = rows[1:].reshape(2, N_SCALARS, N_SCALARS, -1).transpose(0, 3, 1, 2)
         whitening = np.linalg.inv(np.linalg.cholesky(-kinetic))
         return np.linalg.eigvalsh(whitening @ hessian @ whitening.mT) / -rows[0][:, None]
 
     def to_metric_fields(self, points: Floats) -> Floats:
-        """(n, 13) values of `theory.METRIC_FIELDS`, from the landscape's free fields."""
+        """`theory.METRIC_FIELDS`, and any `XI_FIELDS`, from the landscape's free fields."""
         graph = Graph()
         fields = self.landscape.all_fields([graph.input(position) for position in range(points.shape[1])])
-        outputs = theory.metric_fields(self.scalars(fields, graph.apply), fields[12])
+        outputs = theory.metric_fields(self.scalars(fields, graph.apply), fields[12])[: len(fields)]
         columns = replay(outputs, list(points.T), apply_to_arrays, float)
         return np.column_stack(np.broadcast_arrays(*columns))
 

@@ -16,6 +16,8 @@ from harness.potentials.graph import Apply
 FIELDS = tuple(f"x{index}" for index in range(1, 14))
 METRIC_FIELDS = (*FIELDS[:6], "m11", "m12", "m13", "m22", "m23", "m33", "x13")
 """The same thirteen scalars, with the entries of m in place of x7 to x12."""
+XI_FIELDS = tuple(f"xi{row}{column}" for row in (1, 2, 3) for column in (1, 2, 3))
+"""The nine entries of xi that eq. 2.3 sets to zero. They may follow either set of thirteen."""
 HALF = Fraction(1, 2)
 
 
@@ -31,7 +33,7 @@ class Scalars(NamedTuple):
 
 def paper_scalars(fields: Sequence[Any], apply: Apply) -> Scalars:
     """Eqs. 2.3 and 2.4, from the vector of eq. 2.6."""
-    x7, x8, x9, x10, x11, x12, x13 = fields[6:]
+    x7, x8, x9, x10, x11, x12, x13 = fields[6:13]
     root2, root3 = apply("sqrt", 2), apply("sqrt", 3)
     # nu is a diagonal matrix times a unit triangle, so its inverse needs no division.
     logs = np.array([2 * x7 + x8 + x9 / root3, 2 * x7 - x8 + x9 / root3, 2 * x7 - 2 * x9 / root3])
@@ -43,7 +45,7 @@ def paper_scalars(fields: Sequence[Any], apply: Apply) -> Scalars:
     inverse_roots = np.array([1 / (root * Fraction(1)) for root in roots])
     nu, nu_inverse = roots[:, None] * triangle, inverse * inverse_roots
     return Scalars(
-        *_xi_and_phi(fields[:6]),
+        *_xi_and_phi(fields),
         m=nu @ nu.T,
         m_inverse=nu_inverse.T @ nu_inverse,
         det_m_inverse=apply("exp", -6 * x7),
@@ -57,17 +59,19 @@ def metric_scalars(fields: Sequence[Any], apply: Apply) -> Scalars:
     adjugate = np.array([np.cross(m[(row + 1) % 3], m[(row + 2) % 3]) for row in range(3)])
     det_inverse = 1 / (adjugate[0] @ m[0])
     weight = apply("exp", -2 * fields[12])
-    return Scalars(*_xi_and_phi(fields[:6]), m, adjugate * det_inverse, det_inverse, weight)
+    return Scalars(*_xi_and_phi(fields), m, adjugate * det_inverse, det_inverse, weight)
 
 
 def metric_fields(state: Scalars, dilaton: Any) -> list[Any]:
-    """The inverse of `metric_scalars`."""
-    return [*state.xi[:, 3], *state.phi[np.triu_indices(3, 1)], *state.m[np.triu_indices(3)], dilaton]
+    """The inverse of `metric_scalars`, with `XI_FIELDS`."""
+    upper = [*state.phi[np.triu_indices(3, 1)], *state.m[np.triu_indices(3)]]
+    return [*state.xi[:, 3], *upper, dilaton, *state.xi[:, :3].ravel()]
 
 
 def _xi_and_phi(fields: Sequence[Any]) -> tuple[Any, Any]:
-    x1, x2, x3, x4, x5, x6 = fields
-    xi = np.array([[0, 0, 0, x1], [0, 0, 0, x2], [0, 0, 0, x3]])
+    x1, x2, x3, x4, x5, x6 = fields[:6]
+    xi = np.array([[0, 0, 0, x1], [0, 0, 0, x2], [0, 0, 0, x3]], object)
+    xi[:, :3] = np.array(fields[13:] or [0] * 9, object).reshape(3, 3)
     return xi, np.array([[0, x4, x5], [-x4, 0, x6], [-x5, -x6, 0]])
 
 

@@ -8,7 +8,6 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 from math import gcd, lcm
-from typing import Any
 
 import numpy as np
 
@@ -70,22 +69,3 @@ def coordinate_relation(variables: Sequence[str], column: int, value: float, err
     ) is None:
         return Polynomial(exponents, [1.0, -value], variables)
     return Polynomial(exponents, whole_multiple([Surd(Fraction(1)), surd]), variables)
-
-
-def closed_form(value: float) -> Any:
-    """A SymPy number beyond a surd that matches to rounding: with pi, exp, log or a quadratic. Or None."""
-    import mpmath
-    import sympy
-
-    def simple(number: float) -> Any:
-        fraction = Fraction(number).limit_denominator(1000)
-        return sympy.Rational(fraction.numerator, fraction.denominator)
-
-    guesses = [simple(value / math.pi) * sympy.pi]
-    if abs(value) < 30:
-        guesses += [sympy.log(simple(math.exp(n * value)) or 1) / n for n in (1, 2, 3, 4)]
-    if value:
-        guesses += [(1 if value > 0 else -1) * sympy.exp(simple(math.log(abs(value))))]
-        if quadratic := mpmath.findpoly(value, 2, maxcoeff=1000, tol=1e-11):
-            guesses += sympy.Poly(quadratic, sympy.Dummy()).real_roots()
-    return next((guess for guess in guesses if abs(float(guess) - value) <= 1e-13 * abs(value)), None)

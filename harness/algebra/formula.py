@@ -4,7 +4,7 @@ import ast
 import keyword
 import operator
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from typing import Any
 
@@ -21,6 +21,8 @@ _FUNCTIONS = {
     name: getattr(sympy, name)
     for name in ("sqrt", "exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "asin", "acos", "atan")
 } | {"ln": sympy.log}
+# Left unevaluated, since SymPy's own would rewrite them in still other functions.
+COMPLEX_FUNCTIONS = {name: sympy.Function(name) for name in ("conj", "abs", "re", "im")}
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Mult: operator.mul,
     ast.Div: operator.truediv,
@@ -32,21 +34,28 @@ _RECIPROCALS = {"cot": np.tan, "coth": np.tanh}
 _QUOTED_SYMBOL = r"""Symbol\((?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")\)"""
 
 
-def parse_formula(text: str, variables: Sequence[str] | None = None) -> Any:
+def parse_formula(
+    text: str,
+    variables: Sequence[str] | None = None,
+    known: Mapping[str, Any] | None = None,
+    complex_valued: bool = False,
+) -> Any:
     """Read arithmetic, `^` or `**`, elementary functions, `pi` and at most one `=` (left minus right).
 
     With `variables`, no other name is allowed, and they may be any text (`lambda`, `x (mm)`). Without,
     every other name becomes a symbol. Decimals are read as the exact fractions that they spell.
+    `known` names stand for expressions. A `complex_valued` formula may use `COMPLEX_FUNCTIONS` too.
     """
     text = str(text)
     if len(text) > MAX_LENGTH:
         raise InputError(f"the formula is longer than the limit of {MAX_LENGTH:,} characters")
     try:
-        source, symbols = _mask_names(text, variables)
+        functions = _FUNCTIONS | (COMPLEX_FUNCTIONS if complex_valued else {})
+        source, symbols = _mask_names(text, variables, known or {}, functions)
         sides = re.split("==?", " ".join(source.replace("^", "**").split()), maxsplit=1)
         left, *right = (_build(ast.parse(side.strip(), mode="eval").body, symbols) for side in sides)
         expression = left - sum(right)
-        if expression.has(sympy.zoo, sympy.nan, sympy.oo, sympy.I):
+        if expression.has(sympy.zoo, sympy.nan, sympy.oo) or (expression.has(sympy.I) and not complex_valued):
             raise ValueError("it divides by zero or is not real")
         return expression
     except SyntaxError:
@@ -75,7 +84,9 @@ def evaluate(node: Any, column: Callable[[str], Floats]) -> Any:
     )
 
 
-def _mask_names(text: str, variables: Sequence[str] | None) -> tuple[str, dict[str, Any]]:
+def _mask_names(
+    text: str, variables: Sequence[str] | None, known: Mapping[str, Any], functions: Mapping[str, Any]
+) -> tuple[str, dict[str, Any]]:
     """Swap each variable for a placeholder, since Python's parser refuses or rewrites many names."""
     symbols: dict[str, Any] = {}
     # A name such as `2` or `-` would swallow the arithmetic; those need `Symbol('...')`.
@@ -87,15 +98,15 @@ def _mask_names(text: str, variables: Sequence[str] | None) -> tuple[str, dict[s
         if re.fullmatch(_QUOTED_SYMBOL, name):
             name = ast.literal_eval(name[len("Symbol") :])
         elif name not in spelled and text[match.end() :].lstrip().startswith("("):
-            if name not in _FUNCTIONS or keyword.iskeyword(name):
-                raise ValueError(f"{name} is not one of the functions {', '.join(_FUNCTIONS)}")
+            if name not in functions or keyword.iskeyword(name):
+                raise ValueError(f"{name} is not one of the functions {', '.join(functions)}")
             return name
-        elif name == "pi" and name not in (variables or ()):
+        elif name == "pi" and name not in (*known, *(variables or ())):
             return name
-        if variables is not None and name not in variables:
+        if variables is not None and name not in variables and name not in known:
             raise ValueError(f"{name} is not one of the variables {', '.join(variables)}")
         placeholder = f"v{len(symbols)}"
-        symbols[placeholder] = sympy.Symbol(name)
+        symbols[placeholder] = known.get(name, sympy.Symbol(name))
         return f" {placeholder} "
 
     return re.sub("|".join([_QUOTED_SYMBOL, *odd, r"(?<![\w.])[^\W\d]\w*"]), mask, text), symbols
@@ -120,8 +131,10 @@ def _build(node: ast.expr, symbols: dict[str, Any]) -> Any:
             return _OPERATORS[type(op)](_build(left, symbols), _build(right, symbols))
         case ast.UnaryOp(op, operand) if type(op) in _OPERATORS:
             return _OPERATORS[type(op)](_build(operand, symbols))
-        case ast.Call(ast.Name(id=name), [argument], []) if name in _FUNCTIONS:
-            return _FUNCTIONS[name](_build(argument, symbols))
+        case ast.Call(ast.Name(id=name), [argument], []) if function := (_FUNCTIONS | COMPLEX_FUNCTIONS).get(
+            name
+        ):
+            return function(_build(argument, symbols))
     raise ValueError("only numbers, variables, + - * / ** and functions of one argument are allowed")
 
 

@@ -1,7 +1,7 @@
 """The equations of one patch: raise the degree until they cut out its dimension, then keep few."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..algebra import monomials
 from ..algebra.constants import coordinate_relation
+from ..algebra.factoring import factors
 from ..algebra.polynomial import Polynomial, reading_order
 from ..arrays import Floats, Mask
 from ..contracts import Cloud
@@ -18,6 +19,7 @@ from ..numerics.echelon import unsolved_columns
 from ..numerics.multiples import Member, irredundant
 from ..numerics.rows import constant_columns, distinct_rows
 from ..scoring.judge import Judge
+from .geometry import MIN_PATCH
 
 Regress = Callable[[pd.DataFrame, int], list[Any] | None]
 """A regressor's answers on these points up to this degree, or None if it can go no higher."""
@@ -45,7 +47,22 @@ class Equations:
                 [points[inside], self.points[np.arange(min(inside.sum(), 3000) + 1) % len(self.points)]]
             )
             inside[inside] = abs(signed_distances(polynomial, rows, self.units))[: inside.sum()] <= reach
+            if not inside.any():
+                break
         return inside
+
+    def parts(self) -> "list[tuple[Mask, Equations]] | None":
+        """If an equation factors: the points nearest to each factor, and the equations that hold on them."""
+        for polynomial in self.polynomials:
+            if len(pieces := factors(polynomial)) > 1:
+                gaps = [abs(signed_distances(each, self.points, self.units)) for each in pieces]
+                others = [each for each in self.polynomials if each != polynomial]
+                return [
+                    (part, replace(self, polynomials=[piece, *others]))
+                    for index, piece in enumerate(pieces)
+                    if (part := np.argmin(gaps, axis=0) == index).sum() >= MIN_PATCH
+                ]
+        return None
 
     @property
     def is_settled(self) -> bool:

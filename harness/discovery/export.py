@@ -57,8 +57,7 @@ def write_exports(folder: Path, components: Sequence[Mapping[str, Any]]) -> None
     """One file for each syntax, with an entry for each component."""
 
     def title(number: int, component: Mapping[str, Any]) -> str:
-        status = "proved" if component["proved"] else "numerical only"
-        return f"component {number}: dimension {component['dimension']}, {status}"
+        return f"component {number}: dimension {component['dimension']}, {component['status']}"
 
     entries = [(title(number, each), each["exports"]) for number, each in enumerate(components, 1)]
     files = {

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ..arrays import Floats, Integers
-from ..potentials.landscape import Survey
+from ..potentials.cloud import Survey
 
 _MAX_CORNER = 13
 _MAX_SCATTER = 6000

@@ -1,6 +1,8 @@
 """Exact statements about a family: that the full gradient vanishes on it, and what metric it inherits."""
 
+import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import combinations_with_replacement
 from typing import Any
@@ -9,15 +11,22 @@ import numpy as np
 import sympy
 
 from .. import live
-from ..algebra.constants import closed_form
+from ..algebra.balls import arb, precision, to_ball
+from ..algebra.closed_forms import Number, closed_form
+from ..algebra.constants import simplest_surd
 from ..algebra.fractions import Algebra, Exact, Undecidable
 from ..algebra.polynomial import Polynomial
 from ..arrays import Floats
+from ..potentials.cloud import Physics
 from ..potentials.graph import Graph, replay
-from ..potentials.landscape import FormulaLandscape, Landscape, Physics
+from ..potentials.landscape import FormulaLandscape, Landscape
 from .degeneracy import locus_equation
+from .exact_points import algebraic_derivatives, is_algebraic
 from .family import Family
 from .parametrise import parametrise
+
+# The relative error of a fitted coefficient. A wrong guess fails the proof.
+_SNAP = 1e-10
 
 
 @dataclass(frozen=True)
@@ -34,6 +43,10 @@ class Claim:
     physics: Physics | None = None
     loci: Mapping[int, Floats] = field(default_factory=dict)
     """Points of each degenerate locus that has one dimension less, by its corank."""
+    refined: Sequence[str] = ()
+    """One point to many digits, as Arb prints balls."""
+    numbers: Sequence[Number] = ()
+    """The coordinates of an isolated point."""
 
 
 @dataclass(frozen=True)
@@ -52,15 +65,34 @@ class Prover:
     """Runs in a worker that is killed at a time limit, so it reports each verdict that it has reached."""
 
     def prove(self, claim: Claim) -> Verdict:
-        relations = [
-            relation for each in claim.polynomials if (relation := _exact_relation(each)) is not None
-        ]
-        family = parametrise(relations, claim.variables, claim.dimension, claim.points, claim.error)
-        if family is None:
-            exact = len(relations) == len(claim.polynomials)
-            return Verdict(
-                False, "no parametrisation was found" if exact else "the coefficients are not exact"
-            )
+        with precision(512):
+            refined = [arb(text) for text in claim.refined]
+        if claim.numbers:
+            columns = {
+                name: each.expression for name, each in zip(claim.variables, claim.numbers, strict=True)
+            }
+            family = None if None in columns.values() else Family(columns, ())
+            if (
+                claim.landscape
+                and all(each.polynomial for each in claim.numbers)
+                and is_algebraic(claim.landscape)
+            ):
+                with suppress(Undecidable):
+                    forces = algebraic_derivatives(claim.landscape, claim.numbers, refined)[1:]
+                    return Verdict(
+                        all(each.is_zero for each in forces), "the gradient is not exactly zero", family
+                    )
+            if family is None:
+                return Verdict(False, "its coordinates have no short form")
+        else:
+            relations = [_exact_relation(each, refined) for each in claim.polynomials]
+            exact = [each for each in relations if each is not None]
+            family = parametrise(exact, claim.variables, claim.dimension, claim.points, claim.error)
+            if family is None:
+                reason = (
+                    "the coefficients are not exact" if None in relations else "no parametrisation was found"
+                )
+                return Verdict(False, reason)
         if claim.landscape is None:
             return Verdict(False, "there is no formula for a potential to substitute into", family)
         live.found([Verdict(False, "substituting into the gradient took too long", family)])
@@ -112,12 +144,20 @@ def induced_metric(landscape: Landscape, physics: Physics, family: Family) -> An
     return metric
 
 
-def _exact_relation(polynomial: Polynomial) -> Any:
-    """Also guesses constants such as pi, which a polynomial holds only as floats."""
+def _exact_relation(polynomial: Polynomial, refined: Sequence[Any]) -> Any:
+    """Also guesses a constant term such as pi, which a polynomial holds only as a float."""
     if polynomial.exact:
         return polynomial.to_sympy()
-    if polynomial.degree > 1 or polynomial.n_terms != 2 or polynomial.exponents[1].any():
+    *ratios, last = (polynomial.coefficients / polynomial.coefficients[0]).tolist()
+    surds = [surd for ratio in ratios if (surd := simplest_surd(ratio, _SNAP))]
+    if polynomial.exponents[-1].any() or len(surds) < len(ratios) or not (refined or len(ratios) == 1):
         return None
-    value = closed_form(-polynomial.coefficients[1] / polynomial.coefficients[0])
-    name = polynomial.variables[polynomial.exponents[0].argmax()]
-    return None if value is None else sympy.Symbol(name) - value
+    with precision(512):
+        terms = (
+            to_ball(surd.rational) * arb(surd.radicand).sqrt() * math.prod(map(pow, refined, powers))
+            for surd, powers in zip(surds, polynomial.exponents.tolist(), strict=False)
+        )
+        constant = closed_form(sum(terms) if refined else arb(-last, 1e-13 * abs(last)))
+    if constant is None or constant.expression is None:
+        return None
+    return Polynomial(polynomial.exponents[:-1], surds, polynomial.variables).to_sympy() - constant.expression

@@ -106,24 +106,54 @@ def ancestors(outputs: Sequence[Any]) -> list[Node]:
     return sorted(seen, key=operator.attrgetter("index"))
 
 
+class Program:
+    """The operations behind `outputs`, in an order that can be run many times."""
+
+    def __init__(self, outputs: Sequence[Any]) -> None:
+        nodes = ancestors(outputs)
+        inputs = [node for node in nodes if node.operation == "input"]
+        steps = [node for node in nodes if node.operation != "input"]
+        used = [*outputs, *(argument for node in steps for argument in node.arguments)]
+        self._constants = list(dict.fromkeys(item for item in used if not isinstance(item, Node)))
+        place = {item: index for index, item in enumerate([*self._constants, *inputs, *steps])}
+        self._positions = [node.arguments[0] for node in inputs]
+        self._outputs = [place[output] for output in outputs]
+        self.steps = [
+            (
+                ARITHMETIC.get(node.operation),
+                node.operation,
+                place[node.arguments[0]],
+                place[node.arguments[-1]],
+            )
+            for node in steps
+        ]
+
+    def __call__(self, inputs: Sequence[Any], apply: Apply, number: Callable[[Any], Any]) -> list[Any]:
+        values = [*map(number, self._constants), *(inputs[position] for position in self._positions)]
+        for arithmetic, name, first, last in self.steps:
+            result = arithmetic(values[first], values[last]) if arithmetic else apply(name, values[first])
+            values.append(number(result) if type(result) is int else result)
+        return [values[index] for index in self._outputs]
+
+
 def replay(
     outputs: Sequence[Any], inputs: Sequence[Any], apply: Apply, number: Callable[[Any], Any] = Fraction
 ) -> list[Any]:
     """The values of `outputs` at `inputs`. `number` converts the rational constants."""
-    values: dict[Node, Any] = {}
+    return Program(outputs)(inputs, apply, number)
 
-    def value(item: Any) -> Any:
-        return values[item] if isinstance(item, Node) else number(item)
 
-    for node in ancestors(outputs):
-        if node.operation == "input":
-            result = inputs[node.arguments[0]]
-        elif node.operation in ARITHMETIC:
-            result = ARITHMETIC[node.operation](*map(value, node.arguments))
-        else:
-            result = apply(node.operation, value(node.arguments[0]))
-        values[node] = number(result) if isinstance(result, int) else result
-    return [value(output) for output in outputs]
+def eliminate(lower: list[list[Any]], right: list[Any]) -> list[Any]:
+    """Gaussian elimination in place, on the lower triangle of a symmetric matrix. Returns 1 / each pivot."""
+    inverse_pivots = []
+    for k in range(len(right)):
+        inverse_pivots.append(Fraction(1) / lower[k][k])
+        for i in range(k + 1, len(right)):
+            if (factor := lower[i][k] * inverse_pivots[k]) != 0:
+                right[i] = right[i] - factor * right[k]
+                for j in range(k + 1, i + 1):
+                    lower[i][j] = lower[i][j] - factor * lower[j][k]
+    return inverse_pivots
 
 
 def gradient(output: Any, inputs: Sequence[Node]) -> list[Any]:

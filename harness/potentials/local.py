@@ -32,10 +32,19 @@ def thin_by_density(points: Floats, limit: int, rng: np.random.Generator) -> Int
     return order[np.argsort(turn, kind="stable")[:limit]]
 
 
+def coincident(points: Floats, radius: float) -> Integers:
+    """For each point, the row of one that stands for all within `radius` of it."""
+    labels, tree = np.full(len(points), -1), KDTree(points)
+    for row in range(len(points)):
+        if labels[row] < 0:
+            labels[tree.query_ball_point(points[row], radius)] = row
+    return labels
+
+
 def dimension_shares(points: Floats, centres: Floats) -> dict[int, Floats]:
     """For each k, the share of `centres` whose k neighbours need 0, 1, ... d axes to explain 99% of them."""
     sizes = [k for k in NEIGHBOURHOODS if k <= len(points)]
-    neighbours = KDTree(points).query(centres, max(sizes))[1]
+    neighbours = KDTree(points).query(centres, max(sizes, default=1))[1]
     shares = {}
     for k in sizes:
         variances = _principal_axes(points[neighbours[:, :k]])[0]

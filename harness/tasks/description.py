@@ -1,84 +1,181 @@
-"""Components as people see them, in `result.json` and in the terminal."""
+"""Each component as a record of objects, and that record as it stands in `result.json`."""
 
-from collections.abc import Mapping, Sequence
-from itertools import combinations_with_replacement
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import sympy
 
-from ..algebra.notation import symbol_text
+from ..algebra.balls import Ball, vanishes
+from ..algebra.closed_forms import Number
 from ..arrays import Floats
+from ..discovery.census import Census
 from ..discovery.components import Component
+from ..discovery.exact_points import Recognised
 from ..discovery.export import exports, to_latex, to_text
-from ..discovery.geometry import Geometry
+from ..discovery.family import Family
 from ..discovery.proof import Verdict
+from ..discovery.vacua import Vacuum, columns_at, spread_samples
 from ..numerics.distance import thin, typical_distance
-from ..potentials.landscape import Landscape, Physics
+from ..potentials.cloud import CriticalCloud, Physics
+from ..potentials.landscape import Landscape
+from ..potentials.masses import in_ads_units
+from ..potentials.space import Space
 from ..scoring.judge import Finding
-from .presentation import entry, percent
+from .presentation import entry
 
-_MAX_SHOWN = 12
-_MAX_LINES = 24
-_MAX_WIDTH = 300
 _N_SPECTRA = 2000
 _N_STORED_SPECTRA = 20
+_STORED_DIGITS = 50
+_ROUNDING = 1e-9
 
 
-def findings(component: Component) -> list[Finding]:
-    equations = component.equations
-    points = thin(equations.points, 2000)
-    return [
-        Finding(each, typical_distance(each, points, equations.units), ()) for each in equations.polynomials
-    ]
-
-
-def describe(geometry: Geometry, component: Component, verdict: Verdict) -> dict[str, Any]:
+def describe(component: Component, verdict: Verdict) -> dict[str, Any]:
     family, equations = verdict.family, component.equations
-    record = {
+    points, polynomials = thin(equations.points, 2000), equations.polynomials
+    variables = polynomials[0].variables if polynomials else list(family.columns if family else ())
+    return {
         "dimension": component.dimension,
-        "share": len(component.members) / len(geometry.points),
-        "polynomials": [entry(finding) for finding in findings(component)],
+        "polynomials": polynomials,
+        "_findings": [
+            Finding(each, typical_distance(each, points, equations.units), ()) for each in polynomials
+        ],
         "cuts_out": equations.cut_out,
         "degree_searched": equations.degree_searched,
-        "parametrisation": family
-        and {name: to_text(value) for name, value in family.principal().columns.items()},
-        "parameters": [to_text(parameter) for parameter in family.parameters] if family else [],
+        "parametrisation": family and family.principal().columns,
+        "parameters": list(family.parameters) if family else [],
         "branches": 2 ** len(family.roots) if family else 0,
         "proved": verdict.proved,
+        "verdict": "proved" if verdict.proved else "numerical",
         "status": "proved" if verdict.proved else f"numerical only: {verdict.reason}",
-        "exports": exports(equations.polynomials, family, geometry.variables),
+        "exports": exports(polynomials, family, variables),
     }
-    if geometry.values is not None and geometry.coranks is not None:
-        locus_equations = {corank: to_text(each) for corank, each in verdict.locus_equations.items()}
-        n_examined = int(np.sum(component.members < len(geometry.coranks)))
-        record |= {
-            "potential_value": float(np.median(geometry.values[component.members])),
-            "exact_value": None if verdict.value is None else to_text(verdict.value),
-            "corank": component.patch.corank,
-            "degenerate_loci": [
-                {
-                    "dimension": locus.dimension,
-                    "corank": locus.corank,
-                    "share": len(locus.rows) / n_examined,
-                    "equation": locus_equations.get(locus.corank),
-                }
-                for locus in component.loci
-            ],
-        }
-    if geometry.probe and component.dimension == 0:
-        record["kind"] = geometry.probe.kind(geometry.scaled[component.seeds[0]])
-    return record
 
 
-def describe_physics(
-    physics: Physics, landscape: Landscape, points: Floats, verdict: Verdict
+def describe_vacuum(
+    cloud: CriticalCloud, census: Census, vacuum: Vacuum, verdict: Verdict, exact: Recognised
 ) -> dict[str, Any]:
+    record, point, landscape = describe(vacuum, verdict), vacuum.point, cloud.landscape
+    # Where fields are held, the certificate does not cover their equations.
+    held_slopes = np.array(
+        getattr(landscape, "first_order_nodes", [0] * (1 + len(landscape.fields)))[1:], object
+    )
+    if not verdict.proved and vacuum.certified and all(each == 0 for each in held_slopes[~landscape.free]):
+        record |= {"verdict": "certified", "status": "certified numerically"}
+    elif not verdict.proved:
+        record |= {"verdict": "verified", "status": f"verified to {point.digits} digits ({record['status']})"}
+    value = _number(point.value, exact.value, point.digits)
+    numbers = exact.coordinates or [None] * len(cloud.variables)
+    columns = zip(cloud.variables, columns_at(landscape, point), numbers, strict=True)
+    is_maximal = point.corank == vacuum.dimension if vacuum.dimension else vacuum.certified
+    n_examined = int(np.sum(vacuum.members < len(census.coranks))) - sum(
+        int(np.sum(each.members < len(census.coranks))) for each in vacuum.copies
+    )
+    record |= {
+        "count": vacuum.count,
+        "copies": [each.equations.polynomials for each in vacuum.copies],
+        "digits": point.digits,
+        "maximal": is_maximal or None,
+        "closed": _is_torus(cloud.space, verdict.family if verdict.proved else None),
+        "point": {name: _number(ball, number, point.digits) for name, ball, number in columns},
+        "potential_value": vacuum.value,
+        "potential_digits": value["digits"],
+        "exact_value": value["exact"] if verdict.value is None else verdict.value,
+        "minimal_polynomial": value["minimal_polynomial"],
+        "corank": point.corank,
+        "degenerate_loci": [
+            {
+                "dimension": locus.dimension,
+                "corank": locus.corank,
+                "share": len(locus.rows) / n_examined,
+                "equation": verdict.locus_equations.get(locus.corank),
+            }
+            for locus in vacuum.loci
+        ],
+    }
+    if not vacuum.dimension:
+        record["kind"] = _kind(vacuum.masses)
+    if cloud.physics:
+        points = landscape.to_columns(census.fields[np.sort(vacuum.members)[:_N_SPECTRA]])
+        return record | {"physics": _physics(cloud.physics, landscape, points, verdict)}
+    return record | _masses(census, vacuum, cloud.spacetime)
+
+
+def plain(item: Any) -> Any:
+    """With text in place of each object."""
+    if isinstance(item, Mapping):
+        record = {key: plain(each) for key, each in item.items() if key != "_findings"}
+        return record | ({"polynomials": list(map(entry, item["_findings"]))} if "_findings" in item else {})
+    if isinstance(item, list):
+        return list(map(plain, item))
+    if isinstance(item, sympy.Basic):
+        return to_text(item)
+    return str(item) if hasattr(item, "to_sympy") else item
+
+
+def _number(ball: Ball, number: Number | None, digits: int) -> dict[str, Any]:
+    expression, polynomial = number or Number()
+    return {
+        "digits": "0" if vanishes(ball) else ball.str(min(digits, _STORED_DIGITS), radius=False),
+        "exact": expression,
+        "minimal_polynomial": sympy.Poly(polynomial[::-1], sympy.Symbol("x")).as_expr()
+        if polynomial
+        else None,
+    }
+
+
+def _kind(masses: Floats) -> str:
+    rises, falls = masses > 0, masses < 0
+    if rises.all() or falls.all():
+        return "minimum" if rises.all() else "maximum"
+    return "saddle" if rises.any() and falls.any() else "degenerate point"
+
+
+def _masses(census: Census, vacuum: Vacuum, spacetime: int) -> dict[str, Any]:
+    masses, in_ads, bound = vacuum.masses, vacuum.value < 0, 0.0
+    spectra = census.spectrometer.masses(spread_samples(vacuum)) if vacuum.dimension else masses[None]
+    scaled = masses
+    if in_ads:
+        scaled, bound = in_ads_units(masses, vacuum.value, spacetime)
+        spectra = in_ads_units(spectra, vacuum.value, spacetime)[0]
+    slack = _ROUNDING * abs(spectra).max(axis=1)
+    stable = bool(scaled[0] >= bound * (1 + _ROUNDING))
+    return {
+        "masses": masses.tolist(),
+        "m2L2": scaled.tolist() if in_ads else None,
+        "masses_vary": bool(np.ptp(spectra, axis=0).max() > 100 * slack.max()),
+        "stability_bound": bound,
+        "stable": stable,
+        "stable_share": float(
+            np.mean(spectra[:, 0] >= bound - slack) if vacuum.dimension and vacuum.plain else stable
+        ),
+        "supersymmetric": vacuum.supersymmetric,
+    }
+
+
+def _is_torus(space: Space, family: Family | None) -> bool:
+    """Whether it winds through periodic fields alone, at rational slopes."""
+    if family is None or not family.parameters:
+        return False
+    periods = dict(
+        zip(space.landscape.variables, np.broadcast_to(space.periods, len(space.box)), strict=True)
+    )
+    for name, column in family.columns.items():
+        for parameter in family.parameters:
+            if (slope := column.diff(parameter)) != 0:
+                own = periods.get(parameter.name)
+                if not (slope.is_Rational and own and periods[name] == own):
+                    return False
+    return True
+
+
+def _physics(physics: Physics, landscape: Landscape, points: Floats, verdict: Verdict) -> dict[str, Any]:
     points = points[:_N_SPECTRA]
     masses = physics.masses(landscape.to_fields(points))
     stable = masses[:, 0] >= physics.stability_bound - 1e-9
     metric = verdict.metric
     return {
-        "metric": None if metric is None else [[to_text(each) for each in row] for row in metric.tolist()],
+        "metric": None if metric is None else metric.tolist(),
         "metric_latex": None if metric is None else to_latex(metric),
         "stability_bound": physics.stability_bound,
         "stable_share": float(stable.mean()),
@@ -89,102 +186,3 @@ def describe_physics(
             for point, row, is_stable in zip(points[:_N_STORED_SPECTRA], masses, stable, strict=False)
         ],
     }
-
-
-def summary(
-    components: Sequence[Component], records: Sequence[Mapping[str, Any]], metrics: Mapping[str, float]
-) -> str:
-    lines = []
-    if "n_starts" in metrics:
-        lines += [
-            f"{metrics['n_starts']:,} starts: {metrics['n_escaped']:,} ran off towards infinity and "
-            f"{metrics['n_unconverged']:,} did not converge. Those are set aside.",
-            "",
-        ]
-    for number, (component, record) in enumerate(zip(components[:_MAX_SHOWN], records, strict=False), 1):
-        lines += [*_component_lines(number, component, record), ""]
-    if len(records) > _MAX_SHOWN:
-        lines += [f"... and {len(records) - _MAX_SHOWN:,} more in result.json", ""]
-    if records and not metrics["dimension"]:
-        kind = "critical points" if "n_starts" in metrics else "points"
-        lines.append(f"The {kind} found are isolated: there is no continuous family.")
-    if metrics["n_isolated_omitted"]:
-        lines.append(
-            f"{metrics['n_isolated_omitted']:,} more isolated points, of higher V, were not examined: "
-            "choose among them with dataset.level or dataset.box."
-        )
-    elif metrics["unassigned_share"]:
-        lines.append(
-            f"{percent(metrics['unassigned_share'])} of the points lie on no component that was found."
-        )
-    lines.append(
-        f"{_count(len(records), 'component')}, {metrics['n_proved']:,} proved, "
-        f"from {metrics['n_points']:,} points in {metrics['discover_seconds']:.1f} s"
-    )
-    return "\n".join(
-        line if len(line) <= _MAX_WIDTH else f"{line[:_MAX_WIDTH]} ... (see result.json)" for line in lines
-    )
-
-
-def _component_lines(number: int, component: Component, record: Mapping[str, Any]) -> list[str]:
-    facts = [f"dimension {component.dimension}"]
-    if component.dimension == 0:
-        facts[0] += f" (an isolated {record.get('kind', 'point')})"
-    share = f"{percent(record['share'])} of the points"
-    if "potential_value" in record:
-        facts.append(f"V = {record['exact_value'] or format(record['potential_value'], '.10g')}")
-    lines = [f"Component {number}: {', '.join([*facts, share, record['status']])}"]
-    columns = (record["parametrisation"] or {}).items()
-    rules = [f"{name} = {value}" for name, value in columns if value != symbol_text(name)]
-    if component.dimension == 0 and rules:
-        return [*lines, f"  {', '.join(rules)}"]
-    polynomials = component.equations.polynomials
-    lines += [f"  {each} {'=' if each.exact else '~'} 0" for each in polynomials[:_MAX_LINES]]
-    if len(polynomials) > _MAX_LINES:
-        lines.append(f"  ... and {len(polynomials) - _MAX_LINES} more in result.json")
-    if not record["cuts_out"]:
-        lines.append(
-            f"  The relations up to degree {record['degree_searched']} do not cut it out. "
-            "Raise task.max_degree and task.max_monomials to search further."
-        )
-    elif not polynomials:
-        lines.append(f"  No relation up to degree {record['degree_searched']}: the points fill their space.")
-    if rules:
-        signs = ", with either sign of each square root" if record["branches"] > 1 else ""
-        lines += [
-            f"  Parametrised by {', '.join(record['parameters'])}{signs}:",
-            *(f"    {rule}" for rule in rules),
-        ]
-    for locus in record.get("degenerate_loci", ()):
-        lines.append(
-            f"  {percent(locus['share'])} of its points lie on a degenerate locus inside it (numerical): "
-            f"dimension {locus['dimension']}, Hessian corank {locus['corank']}."
-        )
-        if equation := locus["equation"]:
-            where = f"{equation} = 0" if len(equation) < 80 else "a long polynomial in result.json vanishes"
-            lines.append(
-                f"    There {where}: an exact factor of the Hessian's determinant across the family."
-            )
-    return lines + (_physics_lines(record["physics"], record["parameters"]) if "physics" in record else [])
-
-
-def _physics_lines(physics: Mapping[str, Any], parameters: Sequence[str]) -> list[str]:
-    lines = [
-        f"  Masses (numerical): {len(physics['spectra'][0]['masses'])} scalars, "
-        f"{physics['zero_modes']} massless, lowest (m l)^2 = {physics['lowest_mass']:.4g}.",
-        f"  {percent(physics['stable_share'])} of the points obey the Breitenlohner-Freedman bound, "
-        f"(m l)^2 >= {physics['stability_bound']:g}.",
-    ]
-    if physics["metric"] is None:
-        return [*lines, "  No exact metric: it needs a proved family, and time within task.symbolic_timeout."]
-    if len(parameters) > 3:
-        return [*lines, "  The exact Zamolodchikov metric is in result.json."]
-    entries = [
-        f"    g[{parameters[row]},{parameters[column]}] = {physics['metric'][row][column]}"
-        for row, column in combinations_with_replacement(range(len(parameters)), 2)
-    ]
-    return [*lines, "  Zamolodchikov metric, tr(dM dM^-1)/8:", *entries]
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -1,31 +1,57 @@
 """`task=discover`: from a cloud to its components, their equations, and proofs where there is a potential."""
 
 import time
-from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ..arrays import Floats, Integers
 from ..contracts import Cloud
+from ..discovery.census import Census, unseen_classes
 from ..discovery.components import Component, find_components
 from ..discovery.equations import Solver
+from ..discovery.exact_points import Recognised, recognise, recognise_deeply
 from ..discovery.export import write_exports
 from ..discovery.geometry import MIN_PATCH, Geometry
 from ..discovery.proof import Claim, Verdict
+from ..discovery.vacua import Vacuum, columns_at
 from ..errors import InputError, Unavailable, require_integer, require_positive
-from ..potentials.landscape import CriticalCloud, FormulaLandscape
-from ..potentials.local import dimension_shares, thin_by_density
+from ..potentials.cloud import CriticalCloud
+from ..potentials.landscape import FormulaLandscape
+from ..potentials.local import dimension_shares
 from ..running.attempt import Attempt, overall_status
 from ..running.job import Job
+from ..running.plugins import build_plugin
 from ..running.result import Result
-from . import description, presentation
-from .benchmark import answers, load_cloud
+from . import description, presentation, summary
+from .benchmark import answers
 
 _PROVER = {"_target_": "harness.discovery.proof.Prover"}
 _N_WITNESSES = 200
-MAX_COLUMNS = 64
+# Of `symbolic_timeout`, for minimal polynomials of high degree.
+_DEEP_SHARE = 0.25
+MAX_COLUMNS = 100
+
+
+@dataclass(frozen=True, repr=False)
+class Discovery:
+    components: list[SimpleNamespace]
+    metrics: dict[str, float]
+    summary: str
+    status: str
+    message: str
+    points: Floats
+    labels: Integers
+    """The number of each point's component, from 1, or 0 for none."""
+    scaled: Floats
+    """The points where distances are measured."""
+    coranks: Integers | None
+
+    def __repr__(self) -> str:
+        return self.summary
 
 
 class Discover:
@@ -39,17 +65,26 @@ class Discover:
         symbolic_timeout: float = 120.0,
         figures: bool = True,
         n_points: int = 100_000,
+        search_timeout: float = 50.0,
     ) -> None:
         self.max_degree = require_integer("task.max_degree", max_degree, 1, 30)
         self.max_monomials = require_integer("task.max_monomials", max_monomials, 2)
         self.symbolic_timeout = require_positive("task.symbolic_timeout", symbolic_timeout)
+        self.search_timeout = require_positive("task.search_timeout", search_timeout)
         self.figures = figures
         require_integer("task.n_points", n_points, 1)
+        self._started = time.perf_counter()
 
     def load(self, job: Job) -> Cloud:
-        self._started = time.perf_counter()
-        cloud = load_cloud(job)
-        if len(cloud.variables) > MAX_COLUMNS or len(cloud.points) < MIN_PATCH:
+        return self.cloud_of(build_plugin(job.config["dataset"]))
+
+    def cloud_of(self, dataset: Any) -> Cloud:
+        if hasattr(dataset, "explore"):
+            cloud = dataset.explore(self.search_timeout)
+        else:
+            cloud = dataset if isinstance(dataset, Cloud) else dataset.generate()
+        too_few = len(cloud.points) < MIN_PATCH and not getattr(cloud, "survey", None)
+        if len(cloud.variables) > MAX_COLUMNS or too_few:
             raise InputError(
                 f"task=discover needs at least {MIN_PATCH} points in at most {MAX_COLUMNS} columns, "
                 f"not {len(cloud.points):,} in {len(cloud.variables):,}"
@@ -57,34 +92,18 @@ class Discover:
         return cloud
 
     def run(self, job: Job, cloud: Cloud) -> Result:
-        geometry = Geometry(cloud, np.random.default_rng(job.seed))
-        regress = _Regression(job)
-        max_degree = min(self.max_degree, job.config["regressor"].get("max_degree") or self.max_degree)
-        components, n_omitted = find_components(
-            geometry, Solver(regress, cloud.variables, max_degree, self.max_monomials)
-        )
-        records = [self._record(job, cloud, geometry, component) for component in components]
-        findings = list({f.polynomial: f for each in components for f in description.findings(each)}.values())
+        found: Any = self.find(job, cloud)
+        records = [description.plain(vars(each)) for each in found.components]
+        findings = list({f.polynomial: f for each in found.components for f in each._findings}.values())
         write_exports(job.folder, records)
         presentation.write_files(job.folder, findings)
+        rows = np.random.default_rng(job.seed).permutation(len(found.scaled))
+        # Each centre costs an eigenproblem of the points' size.
         shares = dimension_shares(
-            geometry.scaled, geometry.scaled[geometry.rng.permutation(len(geometry.scaled))[:2000]]
+            found.scaled, found.scaled[rows[: min(2000, 400_000 // len(found.scaled.T) ** 2)]]
         )
         if self.figures:
-            _draw(job, cloud, geometry, components, shares)
-
-        metrics = {
-            **cloud.metrics,
-            "n_points": len(geometry.points),
-            "n_components": len(records),
-            "n_isolated_omitted": n_omitted,
-            "n_proved": sum(record["proved"] for record in records),
-            "n_found": len(findings),
-            "dimension": max((component.dimension for component in components), default=0),
-            "unassigned_share": 1 - sum(len(each.members) for each in components) / len(geometry.points),
-            "fit_seconds": sum(attempt.seconds for attempt in regress.attempts),
-            "discover_seconds": time.perf_counter() - self._started,
-        }
+            _draw(job, cloud, found, shares)
         fields = {
             "variables": list(cloud.variables),
             "polynomials": [presentation.entry(finding) for finding in findings],
@@ -93,49 +112,128 @@ class Discover:
         }
         row = {
             "components": str(len(records)),
-            "dimensions": " ".join(str(each.dimension) for each in components[:8]),
-            "proved": str(metrics["n_proved"]),
-            "time": presentation.seconds(metrics["discover_seconds"]),
+            "dimensions": " ".join(str(each["dimension"]) for each in records[:8]),
+            "proved": str(found.metrics["n_proved"]),
+            "time": presentation.seconds(found.metrics["discover_seconds"]),
         }
-        survey = cloud.survey if isinstance(cloud, CriticalCloud) else None
+        survey = getattr(cloud, "survey", None)
         curves = {"descent_loss": survey.losses.tolist()} if survey else {}
-        summary = description.summary(components, records, metrics)
-        return Result(*overall_status(regress.attempts), metrics, fields, summary, row, curves)
+        return Result(found.status, found.message, found.metrics, fields, found.summary, row, curves)
 
-    def _record(self, job: Job, cloud: Cloud, geometry: Geometry, component: Component) -> dict[str, Any]:
-        verdict = self._prove(job, cloud, geometry, component)
-        record = description.describe(geometry, component, verdict)
-        if isinstance(cloud, CriticalCloud) and cloud.physics and cloud.survey:
-            points = geometry.points[component.members]
-            record["physics"] = description.describe_physics(cloud.physics, cloud.landscape, points, verdict)
-        return record
-
-    def _prove(self, job: Job, cloud: Cloud, geometry: Geometry, component: Component) -> Verdict:
-        equations = component.equations
-        if not equations.cut_out:
-            return Verdict(False, "its equations are incomplete")
-        # Witnesses from all over the component, not only from the patch that gave the equations.
-        rows = geometry.generic(component.members, component.patch)
-        rows = rows[thin_by_density(geometry.scaled[rows], _N_WITNESSES, geometry.rng)]
-        error = max([*equations.errors, 1e-9]) * equations.units
-        claim = Claim(
-            equations.polynomials, cloud.variables, component.dimension, geometry.points[rows], error
+    def find(self, job: Job, cloud: Cloud) -> Discovery:
+        rng, regress = np.random.default_rng(job.seed), _Regression(job)
+        max_degree = min(self.max_degree, job.config["regressor"].get("max_degree") or self.max_degree)
+        solver, metrics = (
+            Solver(regress, cloud.variables, max_degree, self.max_monomials),
+            dict(cloud.metrics),
         )
-        if isinstance(cloud, CriticalCloud) and isinstance(cloud.landscape, FormulaLandscape):
-            loci = {
-                locus.corank: geometry.points[locus.rows[:_N_WITNESSES]]
-                for locus in component.loci
-                if locus.dimension == component.dimension - 1
+        components: Any
+        if isinstance(cloud, CriticalCloud) and cloud.survey:
+            census = Census(cloud, cloud.survey, solver, rng)
+            components, points, coranks = census.classes(), cloud.survey.points, census.coranks
+            scaled, counted = census.fields / cloud.space.half_widths, ~(census.refuted | cloud.survey.rough)
+            records = self._vacua(job, cloud, census, components)
+            metrics |= {
+                "n_refuted": int(census.refuted.sum()),
+                "n_certified": sum(record["verdict"] == "certified" for record in records),
+                "n_unseen": unseen_classes(components),
             }
-            claim = replace(claim, landscape=cloud.landscape, physics=cloud.physics, loci=loci)
+        else:
+            geometry = Geometry(cloud, rng)
+            components, points, coranks = find_components(geometry, solver), geometry.points, None
+            scaled, counted = geometry.scaled, np.ones(len(points), bool)
+            verdicts = [self._prove(job, _claim(cloud, each, points[each.members])) for each in components]
+            records = list(map(description.describe, components, verdicts))
+        labels = np.zeros(len(points), np.int64)
+        for number, component in enumerate(components, 1):
+            labels[component.members] = number
+        shares = np.bincount(labels[counted | (labels > 0)], minlength=len(records) + 1)
+        shares = shares / max(shares.sum(), 1)
+        found = [
+            SimpleNamespace(**record, share=share)
+            for record, share in zip(records, shares[1:].tolist(), strict=True)
+        ]
+        metrics |= {
+            "n_points": len(points),
+            "n_components": len(found),
+            "n_proved": sum(each.proved for each in found),
+            "n_found": len({polynomial for each in found for polynomial in each.polynomials}),
+            "dimension": max((each.dimension for each in found), default=0),
+            "unassigned_share": float(shares[0]),
+            "fit_seconds": sum(attempt.seconds for attempt in regress.attempts),
+            "discover_seconds": time.perf_counter() - self._started,
+        }
+        text = summary.summary(found, metrics, getattr(cloud, "notes", ()))
+        return Discovery(
+            found, metrics, text, *overall_status(regress.attempts), points, labels, scaled, coranks
+        )
+
+    def _vacua(
+        self, job: Job, cloud: CriticalCloud, census: Census, vacua: list[Vacuum]
+    ) -> list[dict[str, Any]]:
+        """Isolated points share one time limit, the lowest first, since there may be thousands."""
+        exact, verdicts, spent = [], [], 0.0
+        for vacuum in vacua:
+            began, in_time = time.perf_counter(), vacuum.dimension or spent < self.symbolic_timeout
+            exact.append(recognise(census.refiner, vacuum) if in_time else Recognised())
+            claim = _vacuum_claim(cloud, census, vacuum, exact[-1])
+            verdicts.append(self._prove(job, claim) if in_time else self._too_slow)
+            spent += (time.perf_counter() - began) * (not vacuum.dimension)
+        deadline = time.perf_counter() + _DEEP_SHARE * self.symbolic_timeout
+        for vacuum, found in zip(vacua, exact, strict=True):
+            if time.perf_counter() < deadline:
+                recognise_deeply(census.refiner, vacuum, found)
+        return [
+            description.describe_vacuum(cloud, census, *each)
+            for each in zip(vacua, verdicts, exact, strict=True)
+        ]
+
+    @property
+    def _too_slow(self) -> Verdict:
+        return Verdict(False, f"solving took more than task.symbolic_timeout={self.symbolic_timeout:g} s")
+
+    def _prove(self, job: Job, claim: Claim | str) -> Verdict:
+        """In place of a claim there may be the reason why there is none."""
+        if isinstance(claim, str):
+            return Verdict(False, claim)
         (attempt,) = replace(job, timeout=self.symbolic_timeout).attempts(_PROVER, "prove", claim, repeats=1)
         if attempt.status == "ok":
             return attempt.value
         if attempt.reported:
             return attempt.reported[-1][1]
-        if attempt.status == "timeout":
-            return Verdict(False, f"solving took more than task.symbolic_timeout={self.symbolic_timeout:g} s")
-        return Verdict(False, f"solving failed ({attempt.message})")
+        return (
+            self._too_slow
+            if attempt.status == "timeout"
+            else Verdict(False, f"solving failed ({attempt.message})")
+        )
+
+
+def _claim(cloud: Cloud, component: Component, points: Floats) -> Claim | str:
+    equations = component.equations
+    if not equations.cut_out:
+        return "its equations are incomplete"
+    error = max([*equations.errors, 1e-9]) * equations.units
+    witnesses = points[:: 1 + len(points) // _N_WITNESSES]
+    claim = Claim(equations.polynomials, cloud.variables, component.dimension, witnesses, error)
+    if isinstance(cloud, CriticalCloud) and isinstance(cloud.landscape, FormulaLandscape):
+        return replace(claim, landscape=cloud.landscape, physics=cloud.physics)
+    return claim
+
+
+def _vacuum_claim(cloud: CriticalCloud, census: Census, vacuum: Vacuum, exact: Recognised) -> Claim | str:
+    points = vacuum.equations.points
+    if isinstance(claim := _claim(cloud, vacuum, points[vacuum.equations.holds_at(points)]), str):
+        return claim
+    numbers = [each for each in exact.coordinates if each]
+    if not vacuum.dimension and len(numbers) < len(cloud.variables):
+        return "not all its coordinates were recognised"
+    loci = {
+        locus.corank: cloud.landscape.to_columns(census.fields[locus.rows[:_N_WITNESSES]])
+        for locus in vacuum.loci
+        if locus.dimension == vacuum.dimension - 1
+    }
+    refined = [each.str(vacuum.point.digits + 5) for each in columns_at(cloud.landscape, vacuum.point)]
+    return replace(claim, loci=loci, refined=refined, numbers=numbers)
 
 
 class _Regression:
@@ -163,17 +261,14 @@ class _Regression:
         return found
 
 
-def _draw(job: Job, cloud: Cloud, geometry: Geometry, components: Sequence[Component], shares: Any) -> None:
+def _draw(job: Job, cloud: Cloud, found: Discovery, shares: Any) -> None:
     from ..discovery import figures
 
-    points, names = geometry.points, list(cloud.variables)
+    points, names = found.points, list(cloud.variables)
     if isinstance(cloud, CriticalCloud) and cloud.survey:
         figures.draw_descent(job.folder, cloud.survey)
         points = cloud.landscape.to_fields(points)
         names = [f"log {name}" if name in cloud.landscape.exponentiated else name for name in names]
-    labels = np.zeros(len(points), np.int64)
-    for number, component in enumerate(components, 1):
-        labels[component.members] = number
     figures.draw_corner(job.folder, points, names)
-    figures.draw_dimensions(job.folder, shares, geometry.coranks)
-    figures.draw_clusters(job.folder, points, names, labels)
+    figures.draw_dimensions(job.folder, shares, found.coranks)
+    figures.draw_clusters(job.folder, points, names, found.labels)

@@ -90,6 +90,40 @@ def test_a_pytorch_function_gives_the_points_of_its_formula():
     np.testing.assert_allclose(stacked.points, expected, atol=1e-6)
 
 
+def test_the_derivatives_of_matrix_exp_are_those_of_pytorch():
+    def potential(p):
+        return (torch.matrix_exp(p.reshape(-1, 2, 2)) ** 2).sum(dim=(1, 2))
+
+    points = np.random.default_rng(0).uniform(-2, 2, (300, 4))
+    hessians = Potential(function=potential, fields=list("abcd")).landscape.hessian(points)
+    for row in (0, 299):
+        truth = torch.autograd.functional.hessian(lambda p: potential(p)[0], torch.tensor(points[row]))
+        np.testing.assert_allclose(hessians[row], truth, rtol=1e-8)
+
+
+def test_complex_functions_agree_with_numpy():
+    text = "re(sin(z)*conj(w)**2) + im(log(z)/cosh(w)) + abs(tanh(z) + sqrt(w))**3 + abs(exp(I*z) - cos(w))"
+    points = np.random.default_rng(0).uniform(-1, 1, (50, 4))
+    z, w = points.view(complex).T
+    truth = (np.sin(z) * w.conj() ** 2).real + (np.log(z) / np.cosh(w)).imag
+    truth += abs(np.tanh(z) + np.sqrt(w)) ** 3 + abs(np.exp(1j * z) - np.cos(w))
+    np.testing.assert_allclose(
+        Potential(text, complex=["z", "w"]).landscape.value_and_gradient(points)[0], truth
+    )
+
+
+def test_a_no_scale_kahler_potential_leaves_only_the_matter_f_term():
+    dataset = Potential(
+        superpotential="1 + c**3", kahler="-3*log(T + conj(T) - abs(c)**2)", complex=["T", "c"]
+    )
+    points = dataset.space.draw(np.random.default_rng(0), 200)
+    t, c = np.ascontiguousarray(points).view(complex).T
+    volume = 2 * t.real - abs(c) ** 2
+    assert volume.min() > 0
+    values = dataset.landscape.value_and_gradient(points)[0]
+    np.testing.assert_allclose(values, abs(3 * c**2) ** 2 / (3 * volume**2), atol=1e-8)
+
+
 def test_the_cache_tells_apart_functions_with_the_same_source():
     for radius in (1.0, 1.5):
         cloud = sample(function=lambda x, y, r=radius: (x**2 + y**2 - r**2) ** 2)
@@ -109,7 +143,17 @@ def test_the_cache_tells_apart_functions_with_the_same_source():
         ({"expression": "x**2/y", "held": {"y": 0}}, "divides by zero"),
         ({"expression": RING, "exponentiate": ["w"]}, "dataset.exponentiate"),
         ({"expression": RING, "box": [1, -1]}, "low below high"),
-        ({"expression": "+".join(f"x{i}**2" for i in range(41))}, "the limit is 40"),
+        ({"expression": "+".join(f"x{i}**2" for i in range(101))}, "the limit is 100"),
+        ({"expression": "x**2 + I*y"}, "not real"),
+        ({"expression": "(sigma**2 + pi**2 - 1)**2"}, "pi may be a field"),
+        ({"expression": "lambda_*x**2", "couplings": {"lam": 1}}, "lam is in no formula"),
+        ({"expression": "a", "definitions": {"a": "b**2", "b": "x"}}, "defined before"),
+        ({"superpotential": "z*conj(z)"}, "holomorphic"),
+        ({"superpotential": "m*z**2", "complex": ["z"]}, "m is in neither"),
+        ({"superpotential": "z", "kahler": "-abs(z)**2"}, "metric is positive"),
+        ({"expression": RING, "metric": [[1, "x"], [0, 1]]}, "symmetric"),
+        ({"expression": "cos(x/2)", "periodic": ["x"]}, "does not repeat"),
+        ({"model": "no_such_file.yaml"}, "cannot read dataset.model"),
         ({"expression": "log(x)", "box": [-2, -1]}, "not finite anywhere"),
         ({"function": "no_such_module.potential"}, "cannot import"),
         ({"function": lambda x, y: (x * y).sum()}, "one value for each point"),
