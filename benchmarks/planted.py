@@ -47,7 +47,7 @@ def main() -> None:
     for seed in range(n_seeds):
         kind, settings, dimensions = planted(seed)
         began = time.perf_counter()
-        components = harness.discover(**settings).components
+        components = harness.discover(**settings, n_points=2000).components
         found = {each.dimension for each in components}
         proved = all(each.proved for each in components)
         outcomes[kind].append(

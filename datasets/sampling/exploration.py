@@ -10,7 +10,7 @@ from harness.potentials.descent import Schedule
 from harness.potentials.space import Space
 from harness.progress import progress_bar
 
-from .search import Descents, require_points, wanted_level
+from .search import Descents, is_near, require_points, wanted_level
 
 PATIENCE = 10
 """The search ends once it has made this many times the starts that its last new value needed."""
@@ -50,9 +50,11 @@ def explore(
             starts = _varied_starts(space, found, size, rng)
     require_points(found)
     values, chosen = found["values"], np.ones(len(settled), bool)
-    if wanted is not None and settled.any():
-        level = wanted_level(values[settled], found["levels"][settled], wanted)
-        chosen = (found["levels"] == level) | ~settled
+    if wanted is not None:
+        # A rough point's value is not known yet.
+        chosen = ~settled
+        if settled.all() or is_near(values[settled], wanted).any():
+            chosen |= found["levels"] == wanted_level(values[settled], found["levels"][settled], wanted)
     return found | {"chosen": chosen, "complete": complete, "seconds": elapsed}
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from harness.arrays import Floats, Integers
+from harness.arrays import Floats, Integers, Mask
 from harness.cache import Arrays
 from harness.errors import InputError
 from harness.potentials.descent import DampedDescent, Schedule
@@ -117,8 +117,12 @@ def require_points(found: Arrays) -> None:
         )
 
 
+def is_near(values: Floats, wanted: float) -> Mask:
+    return abs(values - wanted) <= 1e-4 * abs(wanted) + 1e-9
+
+
 def wanted_level(values: Floats, levels: Integers, wanted: float) -> int:
-    if abs(values - wanted).min() > 1e-4 * abs(wanted) + 1e-9:
+    if not is_near(values, wanted).any():
         _, first, counts = np.unique(levels, return_index=True, return_counts=True)
         seen = ", ".join(f"{value:.6g}" for value in values[first[np.argsort(-counts, kind="stable")[:8]]])
         raise InputError(f"no critical point has V = {wanted:g}: set dataset.level to one of {seen}")

@@ -4,6 +4,8 @@ A point that nothing explains yet is refined, and moved to a generic place on it
 walked and given equations, which explain other points. An isolated point explains its copies.
 """
 
+import time
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -30,6 +32,8 @@ _PLAIN_ERROR, _FAMILY_ERROR, _DEGENERATE_ERROR = 1e-6, 1e-4, 3e-3
 _CONFIRMATIONS = 3
 # Points of one sort are refined until 12 to 64 in a row bring nothing new: as many as these operations allow.
 _PATIENCE = 400_000
+# A degenerate point of a large model takes seconds, so CPU time without news ends a sort too.
+_PATIENT_SECONDS = 5.0
 _NEW_CLASS, _NEW_COPY, _NOTHING_NEW = 0.0, 0.25, 1.0
 _LEAST_LOCUS = 0.01
 
@@ -53,11 +57,13 @@ class Census:
     def classes(self) -> list[Vacuum]:
         """By falling dimension, rising V and falling size."""
         patience = np.clip(_PATIENCE / self.refiner.n_operations, 12, 64)
-        for rows in self._sorts():
-            misses = 0.0
+        misses: defaultdict[tuple[int, ...], float] = defaultdict(float)
+        for sort, rows in self._sorts():
             for row in rows:
-                if self._open[row] and misses < patience:
-                    misses = 0 if (news := self._examine(row)) == _NEW_CLASS else misses + news
+                if self._open[row] and misses[sort] < 1:
+                    began, news = time.thread_time(), self._examine(row)
+                    waste = max(news / patience, (time.thread_time() - began) / _PATIENT_SECONDS)
+                    misses[sort] = 0 if news == _NEW_CLASS else misses[sort] + waste
         classes: list[Vacuum] = []
         for vacuum in sorted(self._vacua, key=lambda each: (-each.dimension, not each.supersymmetric)):
             larger = [each for each in self._vacua if each.dimension > vacuum.dimension]
@@ -75,7 +81,7 @@ class Census:
                 vacuum.loci = self._loci(vacuum)
         return sorted(classes, key=lambda each: (-each.dimension, each.value, -len(each.members)))
 
-    def _sorts(self) -> Iterator[Integers]:
+    def _sorts(self) -> Iterator[tuple[tuple[int, ...], Integers]]:
         """Rows alike in V and corank. Generic ones come first: special ones may lie on their families."""
         for first in range(0, len(self.fields), _MAX_HESSIANS):
             rows = first + np.flatnonzero(self._open[first : first + _MAX_HESSIANS])
@@ -88,11 +94,14 @@ class Census:
             breaking = self.spectrometer.breaking(self.fields[rows]) > 1e-12 * (
                 1 + abs(self._survey.values[rows])
             )
-            # Supersymmetric copies first, then central ones. The rest stay in their random order.
             light = np.where(stiffness > 1, stiffness, np.inf).min(axis=1) < 100
             keys = np.column_stack([rough, coranks * ~rough, self._survey.levels[rows]])
-            order = np.lexsort((outside * ~rough, light & ~rough, breaking, *keys.T[::-1]))
-            yield from np.split(rows[order], 1 + np.flatnonzero(np.diff(keys[order], axis=0).any(axis=1)))
+            # Central and well conditioned points first. The rest stay in their random order.
+            order = np.lexsort((outside * ~rough, light & ~rough, *keys.T[::-1]))
+            for sort in np.split(order, 1 + np.flatnonzero(np.diff(keys[order], axis=0).any(axis=1))):
+                # A supersymmetric copy should stand for its class, but must not crowd out all others.
+                ahead = sort[~breaking[sort]][: _CONFIRMATIONS if coranks[sort[0]] else None]
+                yield tuple(keys[sort[0]]), rows[np.r_[ahead, sort]]
 
     def _examine(self, row: int) -> float:
         self._open[row], start = False, self.fields[row]

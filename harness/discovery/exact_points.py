@@ -25,14 +25,12 @@ _FIELD_DIGITS = 1200
 class Recognised:
     value: Number | None = None
     coordinates: Sequence[Number | None] = ()
-    digits: int = 0
-    """To which they match."""
 
 
 def recognise(refiner: Refiner, vacuum: Vacuum) -> Recognised:
     point = refiner.sharpened(vacuum.point, _QUICK_DIGITS) if vacuum.certified else vacuum.point
     columns = () if vacuum.dimension else columns_at(refiner.space.landscape, point)
-    return Recognised(closed_form(point.value), [closed_form(each) for each in columns], point.digits)
+    return Recognised(closed_form(point.value), [closed_form(each) for each in columns])
 
 
 def recognise_deeply(refiner: Refiner, vacuum: Vacuum, found: Recognised) -> None:

@@ -145,6 +145,7 @@ def _mass_lines(record: Mapping[str, Any]) -> list[str]:
     else:
         facts = ["No tachyon" if record["stable"] else "Unstable"]
     if 0 < record["stable_share"] < 1:
+        facts[0] += " at that point"
         facts.append(f"{percent(record['stable_share'])} of the family's sample is stable")
     if record["supersymmetric"] is not None:
         facts.append("supersymmetric" if record["supersymmetric"] else "the F-terms do not vanish")
