@@ -1,4 +1,4 @@
-"""The time to report on 5,000 runs.
+"""The time to report on 1,000 runs.
 
 Logging that many would take minutes, so one real run's rows in the store are copied, each with its own
 `result.json`. The scores in those are made up: only their number and shape matter here.
@@ -6,17 +6,19 @@ Logging that many would take minutes, so one real run's rows in the store are co
 
 import copy
 import json
+import os
 import sqlite3
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from contextlib import closing
 from itertools import count, islice, product
 from pathlib import Path
 from random import Random
 from typing import Any
 
-from benchmarks.common import median_seconds, show
+from benchmarks.common import show
 from harness.datasets.variety import CATALOGUE
 from harness.report import render
 from harness.tracking import DEFAULT_EXPERIMENT, Store
@@ -79,22 +81,25 @@ def fill_store(folder: Path, n_runs: int) -> None:
             database.execute(f"INSERT INTO {table} SELECT {', '.join(columns)} FROM {table}, copies")
 
 
+def cpu_seconds(work: Callable[[], object]) -> float:
+    before = sum(os.times()[:4])
+    work()
+    return sum(os.times()[:4]) - before
+
+
 def measure(folder: Path, n_runs: int) -> dict[str, object]:
     fill_store(folder, n_runs)
     command = [sys.executable, "-m", "harness.report", "tracking.uri=mlflow.db"]
-    whole = median_seconds(lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True), 3)
+    whole = cpu_seconds(lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True))
     records = Store(str(folder / "mlflow.db")).records(DEFAULT_EXPERIMENT)
     return {
         "runs": f"{len(records):,}",
         "whole command": f"{whole:.1f} s",
-        "of which the page": f"{median_seconds(lambda: render(records), 1):.1f} s",
+        "of which the page": f"{cpu_seconds(lambda: render(records)):.1f} s",
         "size": f"{(folder / 'report.html').stat().st_size / 1e6:.1f} MB",
     }
 
 
 if __name__ == "__main__":
-    rows = []
-    for n_runs in (500, 5000):
-        with tempfile.TemporaryDirectory() as scratch:
-            rows.append(measure(Path(scratch), n_runs))
-    show("report-speed", rows)
+    with tempfile.TemporaryDirectory() as scratch:
+        show("report-speed", [measure(Path(scratch), 1000)])
