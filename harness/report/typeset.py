@@ -63,7 +63,7 @@ def _piece(kind: str, content: str) -> Markup:
 
 
 def _variable(name: str) -> Markup:
-    if parts := re.fullmatch(r"([A-Za-z]+)_?(\d*)", name):
+    if parts := re.fullmatch(r"([A-Za-z]+)(\d*)", name):
         stem, index = parts.groups()
         if letter := stem if len(stem) == 1 else _greek(stem):
             return Markup("<i>{}</i><sub>{}</sub>" if index else "<i>{}</i>").format(letter, index)
