@@ -1,7 +1,6 @@
 """Potentials with planted critical sets, and whether `discover` reports their dimensions. `--seeds N`."""
 
 import sys
-import time
 from collections import defaultdict
 
 import numpy as np
@@ -46,18 +45,10 @@ def main() -> None:
     outcomes = defaultdict(list)
     for seed in range(n_seeds):
         kind, settings, dimensions = planted(seed)
-        began = time.perf_counter()
-        components = harness.discover(**settings, n_points=2000).components
-        found = {each.dimension for each in components}
-        proved = all(each.proved for each in components)
-        outcomes[kind].append(
-            [bool(found - dimensions), bool(dimensions - found), proved, time.perf_counter() - began]
-        )
-        print(
-            f"seed {seed}, {kind}: found {found} for {dimensions} in {outcomes[kind][-1][-1]:.1f} s",
-            flush=True,
-        )
-    titles = ("wrong dimension", "dimension missed", "all proved", "seconds")
+        found = {each.dimension for each in harness.discover(**settings, n_points=2000).components}
+        outcomes[kind].append([bool(found - dimensions), bool(dimensions - found)])
+        print(f"seed {seed}, {kind}: found {found} for {dimensions}", flush=True)
+    titles = ("wrong dimension", "dimension missed")
     totals = {kind: (f"{total:.0f}" for total in np.sum(rows, axis=0)) for kind, rows in outcomes.items()}
     show(
         "planted",

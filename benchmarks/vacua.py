@@ -6,7 +6,7 @@ from pathlib import Path
 
 import torch
 
-from .common import ROOT, show
+from .common import ROOT
 from .discovery import run
 
 # -V, cut after five decimals (Bobev, Fischbacher and Pilch, arXiv:1909.10969).
@@ -37,37 +37,15 @@ def sl6(fields: torch.Tensor) -> torch.Tensor:
 
 
 def main() -> None:
-    rows = []
     with tempfile.TemporaryDirectory() as scratch:
         (Path(scratch) / "benchmarks").symlink_to(ROOT / "benchmarks")
         for name in [name for name in MODELS if name in sys.argv] or MODELS:
             result, seconds, _ = run(Path(scratch), *MODELS[name])
-            components, metrics = result["components"], result["metrics"]
-            print(result["summary"], flush=True)
+            components = result["components"]
+            print(f"{name} in {seconds:.0f} s\n{result['summary']}", flush=True)
             if name == "so8":
                 found = {f"{-each['potential_value']:.10f}"[:-5] for each in components}
                 print("missed:", set(SO8.split()) - found, "others:", found - set(SO8.split()))
-            rows.append(
-                {
-                    "model": f"`{name}`",
-                    "classes": len(components),
-                    "values of V": len({f"{each['potential_value']:.9g}" for each in components}),
-                    "with a minimal polynomial": len(
-                        {
-                            f"{each['potential_value']:.9g}"
-                            for each in components
-                            if each["minimal_polynomial"]
-                        }
-                    ),
-                    "proved": metrics["n_proved"],
-                    "certified": metrics["n_certified"],
-                    "search, CPU seconds": f"{metrics['search_seconds']:.0f}"
-                    if "search_seconds" in metrics
-                    else "-",
-                    "seconds": f"{seconds:.0f}",
-                }
-            )
-    show("vacua", rows)
 
 
 if __name__ == "__main__":
