@@ -7,6 +7,7 @@ import numpy as np
 from harness.arrays import Floats
 from harness.cache import Arrays
 from harness.potentials.descent import Schedule
+from harness.potentials.outcome import value_levels
 from harness.potentials.space import Space
 from harness.progress import progress_bar
 
@@ -18,6 +19,8 @@ PATIENCE = 10
 # Here points need not land near their starts, so the damping fades early.
 _SCHEDULE = Schedule(patient_steps=4, max_steps=100)
 _FIRST_BATCH = 128
+# Stalled points in a light valley fill a range of V, so values within 1e-7 of its typical size are not new.
+_COARSE = 1e5
 _MAX_STARTS_A_POINT = 20
 
 
@@ -36,7 +39,8 @@ def explore(
             bar.update(len(starts))
             found = descents.found(keep_rough=True)
             n_starts, settled = int(found["n_fates"].sum()), ~found["rough"]
-            first = np.unique(found["levels"][settled], return_index=True)[1]
+            coarse = value_levels(found["values"][settled], _COARSE * descents.typical)
+            first = np.unique(coarse, return_index=True)[1]
             last_new = found["starts"][settled][first].max(initial=0)
             enough = len(settled) >= needed or n_starts >= needed * (
                 _MAX_STARTS_A_POINT if len(settled) else 1

@@ -45,7 +45,7 @@ class Descents:
         sizes = abs(space.landscape.value_and_gradient(space.draw(self.rng, 256))[0])
         if not np.isfinite(sizes).any():
             raise InputError("the potential is not finite anywhere in the box: change dataset.box")
-        self._typical = float(np.median(sizes[np.isfinite(sizes)]))
+        self.typical = float(np.median(sizes[np.isfinite(sizes)]))
         self._batches: list[tuple[Any, ...]] = []
 
     def add(self, starts: Floats) -> None:
@@ -62,9 +62,9 @@ class Descents:
         outcome = Outcome(*facts)
         rows = np.flatnonzero((outcome.fates == CONVERGED) | (outcome.rough & keep_rough))
         values, rough = outcome.values[rows], outcome.rough[rows]
-        values[abs(values) < 1e-13 * self._typical] = 0
+        values[abs(values) < 1e-13 * self.typical] = 0
         levels = np.full(len(rows), -1)
-        levels[~rough] = value_levels(values[~rough], self._typical)
+        levels[~rough] = value_levels(values[~rough], self.typical)
         return {
             "points": ends[rows],
             "values": values,

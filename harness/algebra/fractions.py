@@ -105,6 +105,9 @@ class Algebra:
             return math.prod(
                 (self._root(sympy.Integer(p), order) ** n for p, n in primes.items()), start=self.number(1)
             )
+        if base.is_Integer and base > 1 and order > 2 and order % 2 == 0:
+            # So that the square of 3**(1/4) is known to be sqrt(3).
+            return self.generator(base ** sympy.Rational(1, order), 2, self._root(base, order // 2).above)
         value = self.from_sympy(base)
         below = Exact(self, value.below)
         self.radicand_denominators.append(value.below)
