@@ -95,3 +95,8 @@ def test_exports_keep_odd_names_as_names():
     assert sympy.sympify(texts["sympy"]) == ([energy - position**2], {energy: position**2})
     assert texts["mathematica"] == "{{var[1] - var[2]^2}, {var[1] -> var[2]^2}}"
     assert "E &= x_{1}^{2}" in texts["latex"]
+
+
+def test_a_fourth_root_squares_to_the_square_root():
+    algebra = Algebra(1)
+    assert (algebra.from_sympy(sympy.root(3, 4)) ** 2 - algebra.from_sympy(sympy.sqrt(3))).is_zero
