@@ -143,7 +143,7 @@ class _Run:
         if choice := self.hydra.runtime.choices.get(group):
             return choice
         target = self.config[group]["_target_"]
-        return next((name for name, shipped in _shipped(group) if shipped["_target_"] == target), target)
+        return next((name for name, shipped in _shipped(group) if shipped.get("_target_") == target), target)
 
     def _name(self, problem: str, method: str, groups: tuple[str, str]) -> None:
         named = (*groups, "dataset.name")
