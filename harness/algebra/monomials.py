@@ -51,6 +51,11 @@ def evaluate(points: Floats, exponents: Integers) -> Floats:
     return _tabulate(points, _plan(exponents, derivatives=False))[: len(exponents)].T
 
 
+def highest_degree(n_variables: int, max_monomials: int, max_degree: int) -> int:
+    """The highest, up to `max_degree`, whose basis has no more than so many monomials. It may be 0."""
+    return sum(count(n_variables, degree) <= max_monomials for degree in range(1, max_degree + 1))
+
+
 class Terms:
     """Monomials and their derivatives at some points."""
 

@@ -170,7 +170,6 @@ def _is_torus(space: Space, family: Family | None) -> bool:
 
 
 def _physics(physics: Physics, landscape: Landscape, points: Floats, verdict: Verdict) -> dict[str, Any]:
-    points = points[:_N_SPECTRA]
     masses = physics.masses(landscape.to_fields(points))
     stable = masses[:, 0] >= physics.stability_bound - 1e-9
     metric = verdict.metric

@@ -126,7 +126,7 @@ def dense_cost(fit: Fit) -> float:
     """That of the parameters of a polynomial with every term, which short relations save."""
     shape, table, n_columns = fit.shape, fit.shape.table, int(fit.shape.used.sum())
     limit = min(_MAX_DENSE, max(fit.n_inliers, n_columns + 1))
-    degree = max((d for d in range(1, shape.degree + 1) if monomials.count(n_columns, d) <= limit), default=1)
+    degree = max(monomials.highest_degree(n_columns, limit, shape.degree), 1)
     rows = (shape.values[fit.some_inliers(500)] - table.centre[shape.used]) / table.units[shape.used]
     pencil = Pencil.on(rows, monomials.basis(n_columns, degree), np.ones(n_columns), damping(rows, degree))
     distances, misfit = pencil.spectrum().distances.clip(max=1), _unseen_misfit(fit)

@@ -26,7 +26,7 @@ class Statement(NamedTuple):
     """Whether chance could not have brought the coefficients so near them. Only then is it stated."""
 
 
-def in_columns(fit: Fit, origin: Floats, errors: bool = True) -> Floats:
+def in_columns(fit: Fit, origin: Floats) -> Floats:
     """The coefficients of the monomials of x - origin, and then columns of their errors."""
     shape = fit.shape
     change = monomials.substitution(shape.exponents, 1 / shape.units, (origin - shape.origin) / shape.units)

@@ -103,10 +103,7 @@ def missing_terms(fit: Fit) -> Integers:
     """A few monomials that may pay for themselves. In many columns, the lack of one looks like noise."""
     shape, residuals = fit.shape, fit.residuals
     n_columns, rows = len(shape.used), fit.some_inliers(600)
-    degree = max(
-        (d for d in range(1, shape.degree + 2) if monomials.count(n_columns, d) <= _MAX_TRIED),
-        default=1,
-    )
+    degree = max(monomials.highest_degree(n_columns, _MAX_TRIED, shape.degree + 1), 1)
     raised = shape.all_exponents[:, None] + np.eye(n_columns, dtype=np.int64)[shape.used]
     tried = monomials.distinct(
         np.vstack([shape.all_exponents, monomials.basis(n_columns, degree), *raised[:40]])

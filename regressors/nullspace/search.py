@@ -113,7 +113,7 @@ class Search:
     def short(self, max_degree: int) -> None:
         """Search for few terms, again and again while that finds something."""
         free = self.found.free()
-        degree = sum(monomials.count(int(free.sum()), d) <= _MAX_SHORT for d in range(1, max_degree + 1))
+        degree = monomials.highest_degree(int(free.sum()), _MAX_SHORT, max_degree)
         while degree > 1 and free.sum() > 1:
             basis, known = monomials.basis_in(free, degree), len(self.found.generators)
             for settled in filter(_is_settled, self.found.generators):
@@ -152,7 +152,7 @@ class Search:
         """That of the first monomial which is a combination of earlier ones, as far as one small QR sees."""
         table, free = self.table.thinned(_ROWS), self.found.free()
         limit = min(SMALL_BASIS, len(table) // 2)
-        degree = sum(monomials.count(int(free.sum()), d) <= limit for d in range(1, max_degree + 1))
+        degree = monomials.highest_degree(int(free.sum()), limit, max_degree)
         if degree < 2 or free.sum() < 2:
             return 0
         frame = Frame(table, free, degree)
